@@ -1,0 +1,1 @@
+"""A cohort becomes a matrix: scaling, categories, polynomials, splines."""

@@ -1,0 +1,1 @@
+"""How well a model performs, and how far that can be believed."""

@@ -1,0 +1,1 @@
+"""The recipe, the fitted model, and what is inferred and predicted from it."""

@@ -1,0 +1,1 @@
+"""One objective and the methods that minimise it."""

@@ -1,0 +1,1 @@
+"""Files and typed text become a cohort."""
