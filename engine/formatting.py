@@ -1,0 +1,69 @@
+"""How numbers are written for people, the same in the window, on the command line and in reports."""
+
+import math
+from collections.abc import Callable, Iterable
+
+from .i18n import _
+
+UNDEFINED = "–"
+
+
+def risk(probability: float, decimals: int = 1) -> str:
+    """A model is never certain, so this never says 0% or 100%."""
+    if math.isnan(probability):
+        return UNDEFINED
+    edge = 10.0**-decimals
+    if 100 * probability < edge:
+        return f"<{edge:.{decimals}f}%"
+    if 100 * probability > 100 - edge:
+        return f">{100 - edge:.{decimals}f}%"
+    return percent(probability, decimals)
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    return UNDEFINED if math.isnan(share) else f"{100 * share:.{decimals}f}%"
+
+
+def threshold(probability: float) -> str:
+    """A cut-off, with no more digits than it has."""
+    text = f"{100 * probability:.3g}"
+    return f"{100 * probability:.10g}%" if text == "100" else f"{text}%"
+
+
+def fixed(value: float, decimals: int = 3) -> str:
+    if math.isnan(value):
+        return UNDEFINED
+    return "∞" if value == math.inf else f"{value:z.{decimals}f}"
+
+
+def number(value: float, digits: int = 4) -> str:
+    """About `digits` significant digits, with an exponent only for the very large and very small."""
+    if not math.isfinite(value):
+        return fixed(value)
+    return f"{value:.0f}" if 10**digits - 1 <= abs(value) < 1e12 else f"{value:z.{digits}g}"
+
+
+def ratio(value: float) -> str:
+    """An odds or likelihood ratio; one close to 1 keeps the digits that tell it from 1."""
+    if not 0.1 <= value < 100:
+        return number(value, 3)
+    return fixed(value, 3 if abs(value - 1) < 0.1 else 2)
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else fixed(p)
+
+
+def span(low: float, high: float, style: Callable[[float], str] = fixed) -> str:
+    if math.isnan(low) or math.isnan(high):
+        return UNDEFINED
+    return _("{low} to {high}").format(low=style(low), high=style(high))
+
+
+def with_interval(value: float, low: float, high: float, style: Callable[[float], str] = fixed) -> str:
+    return style(value) if math.isnan(low) or math.isnan(high) else f"{style(value)} ({span(low, high, style)})"
+
+
+def listed(names: Iterable[str]) -> str:
+    # Translators: the mark between the items of a list.
+    return _(", ").join(names)
