@@ -1,0 +1,136 @@
+"""From a cohort and a recipe to coefficients. The fit and every resample of it go through here."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..design.design import Design
+from ..design.learning import Learnt
+from ..design.matrix import Matrix
+from ..errors import Refusal
+from ..i18n import _
+from ..solvers.firth import Firth
+from ..solvers.folds import stratified_folds
+from ..solvers.gradient_descent import gradient_descent, safe_step
+from ..solvers.newton import MOST_STEPS, Solution, newton
+from ..solvers.objective import Objective, signs_of
+from ..solvers.path import FOLDS, LambdaSearch, Penalty, penalise, search_lambda
+from ..solvers.recalibration import fit_intercept
+from ..solvers.scipy_methods import scipy_minimise
+from ..solvers.separation import Kind, find_separation, overlap_proved
+from ..tables.cohort import Cohort
+from .recipe import Method, Recipe
+from .trace import Trace
+
+# Any solver has converged when a Newton step from its answer could gain no more than this.
+NEGLIGIBLE_GAIN = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    objective: Objective
+    solution: Solution
+    theta: Floats  # the solution's, with Firth's intercept corrected
+    method: Method
+    separation: Kind | None = None
+    search: LambdaSearch | None = None
+    safe_alpha: float | None = None  # given when the user's α overshot
+
+    @property
+    def design(self) -> Design:
+        return self.objective.matrix.design
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.solution.converged[0])
+
+
+def estimate(cohort: Cohort, learnt: Learnt, recipe: Recipe, trace: Trace | None = None) -> Estimate:
+    trace = trace or Trace()
+    objective = Objective(learnt.matrix, signs_of(cohort.diseased))
+    if recipe.method == "firth":
+        return _firth(cohort, objective, recipe, trace)
+    if recipe.method == "maximum-likelihood":
+        return _maximum_likelihood(cohort, learnt, objective, recipe, trace)
+
+    penalty: Penalty = "ridge" if recipe.method == "ridge" else "lasso"
+    if not recipe.standardize:
+        objective, learnt = _unscaled(objective), replace(learnt, pilot=None)
+    search = None if recipe.strength else _search(cohort, objective, penalty, recipe.seed)
+    strength = float(search.strengths[search.best]) if search else recipe.strength or 0
+    objective = penalise(objective, penalty, strength)
+    if recipe.solver != "newton":
+        return replace(_first_order(objective, recipe, trace), search=search)
+    solution = _newton(objective, learnt, recipe.iterations, trace)
+    return Estimate(objective, solution, solution.theta[0], recipe.method, search=search)
+
+
+def _maximum_likelihood(cohort: Cohort, learnt: Learnt, objective: Objective, recipe: Recipe, trace: Trace) -> Estimate:
+    # Whatever the solver, Newton's method first settles whether there is an answer to look for.
+    watched = recipe.solver == "newton" and recipe.iterations is None
+    solution = _newton(objective, learnt, None, trace if watched else Trace())
+    if not overlap_proved(objective.matrix, solution.last_step)[0]:
+        if kind := find_separation(objective, solution.theta[0]):
+            return replace(_firth(cohort, objective, Recipe(), trace), separation=kind)
+        # An extreme outlier flattens the cost long before its minimum.
+        further = newton(objective, solution.theta, tolerance=1e-22, most_steps=50)
+        solution = replace(further, converged=solution.converged | further.converged, iterations=solution.iterations)
+    if recipe.solver != "newton":
+        return _first_order(objective if recipe.standardize else _unscaled(objective), recipe, trace)
+    if not watched:
+        solution = _newton(objective, learnt, recipe.iterations, trace)
+    return Estimate(objective, solution, solution.theta[0], recipe.method)
+
+
+def _newton(objective: Objective, learnt: Learnt, most_steps: int | None, trace: Trace) -> Solution:
+    start, hessian = objective.null_model(), None
+    if learnt.pilot:
+        matrix, diseased, weights = learnt.pilot
+        # A light ridge keeps the pilot finite when it has too few patients of a rare category.
+        ridge = max(objective.ridge, 0.1 * float(weights.mean()))
+        small = Objective(matrix, signs_of(diseased), weights[None], ridge, objective.lasso)
+        pilot = newton(replace(small, ridge=0) if small.lasso else small, start, tolerance=1e-4)
+        start, hessian = pilot.theta, pilot.hessian
+    trace.start(objective.matrix.design)
+    return newton(objective, start, hessian, most_steps=most_steps or MOST_STEPS, watch=trace)
+
+
+def _first_order(objective: Objective, recipe: Recipe, trace: Trace) -> Estimate:
+    trace.start(objective.matrix.design)
+    if recipe.solver in ("tnc", "bfgs"):
+        descent = scipy_minimise(objective, recipe.solver, recipe.iterations, trace)
+    else:
+        alpha = recipe.alpha or safe_step(objective)
+        descent = gradient_descent(objective, alpha, recipe.iterations, recipe.stop_below, trace)
+    verdict = newton(objective, descent.theta[None], tolerance=NEGLIGIBLE_GAIN, most_steps=0)
+    solution = replace(verdict, theta=descent.theta[None], iterations=descent.iterations)
+    safe_alpha = safe_step(objective) if descent.overshot and not verdict.converged[0] else None
+    return Estimate(objective, solution, descent.theta, recipe.method, safe_alpha=safe_alpha)
+
+
+def _firth(cohort: Cohort, objective: Objective, recipe: Recipe, trace: Trace) -> Estimate:
+    def watch(iteration: int, _penalised_cost: float, theta: Floats) -> None:
+        trace(iteration, float(objective.evaluate(theta[None]).cost[0]), theta)
+
+    trace.start(objective.matrix.design)
+    most_steps = recipe.iterations or 5 * MOST_STEPS
+    solution = newton(Firth(objective), objective.null_model(), tolerance=1e-15, most_steps=most_steps, watch=watch)
+    theta = solution.theta[0].copy()
+    theta[0] += fit_intercept(objective.matrix.times(solution.theta), cohort.diseased)[0]
+    return Estimate(objective, solution, theta, "firth")
+
+
+def _unscaled(objective: Objective) -> Objective:
+    design = objective.matrix.design
+    return replace(objective, matrix=Matrix(Design.unscaled(design.terms, design.knots), objective.matrix.columns))
+
+
+def _search(cohort: Cohort, objective: Objective, penalty: Penalty, seed: int) -> LambdaSearch:
+    # A bootstrap sample repeats patients. Copies share a fold, or the model would be tested on its own rows.
+    first_copy = np.diff(cohort.rows, prepend=-1) != 0
+    diseased = cohort.diseased[first_copy]
+    if min(diseased.sum(), (~diseased).sum()) < 2:
+        raise Refusal(_("Choosing λ by cross-validation needs at least two patients with each outcome. Set λ by hand."))
+    folds = stratified_folds(diseased, min(FOLDS, len(diseased)), np.random.default_rng(seed))
+    return search_lambda(objective, penalty, folds[np.cumsum(first_copy) - 1])

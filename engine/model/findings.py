@@ -1,0 +1,103 @@
+"""What a user must be told about a fit."""
+
+from dataclasses import dataclass
+
+from .. import formatting
+from ..formatting import listed
+from ..i18n import _, ngettext
+from ..tables.cohort import Exclusions
+from .model import Adjustment, Model, Separation
+
+MOST_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    message: str
+
+
+def fit_findings(model: Model) -> list[Finding]:
+    training = model.training
+    findings = [] if training.converged else [Finding("not_converged", _not_converged(model))]
+    if training.separation:
+        findings.append(Finding("separation", _separation(training.separation)))
+    if training.constant:
+        message = _("Set aside because every patient has the same value: {names}.")
+        findings.append(Finding("constant", message.format(names=some_of(training.constant))))
+    if training.collinear:
+        message = _("Set aside because the other predictors determine them exactly: {names}.")
+        findings.append(Finding("collinear", message.format(names=some_of(training.collinear))))
+    if training.method == "lasso" and not model.theta[1:].any():
+        message = _("The lasso removed every predictor, so this model gives all patients the same risk.")
+        findings.append(Finding("empty_model", message))
+    findings += exclusion_findings(training.exclusions)
+    return findings + [Finding("adjusted", _adjusted(adjustment)) for adjustment in model.adjustments]
+
+
+def exclusion_findings(exclusions: Exclusions) -> list[Finding]:
+    if not exclusions.total:
+        return []
+    total = exclusions.total
+    parts = [ngettext("{count:,} row was left out.", "{count:,} rows were left out.", total).format(count=total)]
+    if exclusions.missing:
+        counts = tuple(f"{name} ({count:,})" for name, count in exclusions.missing)
+        parts.append(_("Missing values, most first: {columns}.").format(columns=some_of(counts)))
+    if exclusions.by_hand:
+        parts.append(_("Excluded by hand: {count:,}.").format(count=exclusions.by_hand))
+    return [Finding("rows_excluded", " ".join(parts))]
+
+
+def convergence(model: Model) -> str:
+    """Whether training converged, in a few words."""
+    steps = model.training.iterations
+    if model.training.converged:
+        return ngettext("Converged in {count:,} step", "Converged in {count:,} steps", steps).format(count=steps)
+    return ngettext("Not converged after {count:,} step", "Not converged after {count:,} steps", steps).format(
+        count=steps
+    )
+
+
+def some_of(names: tuple[str, ...]) -> str:
+    if len(names) <= MOST_NAMED:
+        return listed(names)
+    return _("{names} and {count:,} more").format(names=listed(names[:MOST_NAMED]), count=len(names) - MOST_NAMED)
+
+
+def _not_converged(model: Model) -> str:
+    training, target = model.training, model.recipe.stop_below
+    if training.safe_alpha:
+        return _(
+            "The step size α is too large: it overshoots, and the cost goes up instead of down. "
+            "A step of {alpha} or less is safe."
+        ).format(alpha=formatting.number(0.99 * training.safe_alpha, 3))
+    if target and training.cost < target:
+        return _(
+            "Training stopped at the target cost, before the best fit was reached. The coefficients are not final."
+        )
+    return _("Training stopped before the best fit was reached. The coefficients are not final.")
+
+
+def _separation(separation: Separation) -> str:
+    if separation.kind == "complete":
+        cause = _("Complete separation: every patient's outcome can be told exactly from {cause}.")
+    else:
+        cause = _("Quasi-complete separation: some patients' outcome can be told exactly from {cause}.")
+    return " ".join(
+        [
+            cause.format(cause=some_of(separation.causes) or _("a combination of the predictors")),
+            _(
+                "Ordinary logistic regression has no answer then, so Firth's method was used, with the intercept "
+                "corrected (FLIC). Check that no predictor is a consequence of the outcome."
+            ),
+        ]
+    )
+
+
+def _adjusted(adjustment: Adjustment) -> str:
+    prevalence = formatting.percent(adjustment.prevalence)
+    if adjustment.kind == "prevalence":
+        return _("Probabilities are adjusted to a prevalence of {prevalence}.").format(prevalence=prevalence)
+    return _("Recalibrated on {count:,} other patients, of whom {prevalence} had the disease.").format(
+        count=adjustment.rows, prevalence=prevalence
+    )
