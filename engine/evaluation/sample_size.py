@@ -1,0 +1,59 @@
+"""Riley's minimum sample size for developing a prediction model with a binary outcome."""
+
+import math
+from dataclasses import dataclass
+
+from .. import formatting
+from ..errors import Refusal
+from ..i18n import _
+from ..model.inference import null_log_likelihood
+from ..model.model import Model
+
+SHRINKAGE = 0.9
+MARGIN = 0.05
+ASSUMED_SHARE = 0.15  # of the largest possible R², when nothing better is known
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    r_squared: float  # Cox-Snell's, as assumed
+    parameters: int
+    prevalence: float
+    for_shrinkage: int
+    for_optimism: int
+    for_prevalence: int
+
+    @property
+    def needed(self) -> int:
+        return max(self.for_shrinkage, self.for_optimism, self.for_prevalence)
+
+
+def largest_r_squared(prevalence: float) -> float:
+    return -math.expm1(2 * null_log_likelihood(prevalence))
+
+
+def riley(parameters: int, prevalence: float, r_squared: float | None = None) -> SampleSize:
+    largest = largest_r_squared(prevalence)
+    assumed = ASSUMED_SHARE * largest if r_squared is None else r_squared
+    if not 1e-9 < assumed < largest:
+        raise Refusal(
+            _("At this prevalence the assumed Cox-Snell R² must be above 0 and below {largest}.").format(
+                largest=formatting.fixed(largest)
+            )
+        )
+
+    def for_shrinkage(factor: float) -> int:
+        return math.ceil(parameters / ((factor - 1) * math.log1p(-assumed / factor)))
+
+    return SampleSize(
+        assumed,
+        parameters,
+        prevalence,
+        for_shrinkage(SHRINKAGE),
+        for_shrinkage(assumed / (assumed + MARGIN * largest)),
+        math.ceil((1.96 / MARGIN) ** 2 * prevalence * (1 - prevalence)),
+    )
+
+
+def sample_size_for(model: Model, r_squared: float | None = None) -> SampleSize:
+    return riley(len(model.theta) - 1, model.training.events / model.training.rows, r_squared)

@@ -1,0 +1,151 @@
+"""Validation in plain words."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ..formatting import fixed, percent
+from ..i18n import _
+from ..model.findings import Finding, exclusion_findings, fit_findings
+from ..model.model import Model, TrackRecord
+from .external import ExternalValidation
+from .performance import Assessment, Performance
+from .sample_size import SampleSize
+from .validation import Validation
+
+Grade = Literal["good", "caution", "poor", "advice"]
+
+FEWEST_EXTERNAL_EVENTS = 100
+LARGEST_CURVE_ERROR = 0.05
+
+
+@dataclass(frozen=True)
+class Statement:
+    grade: Grade
+    heading: str
+    text: str
+
+
+def verdict(model: Model, validation: Validation, size: SampleSize) -> list[Statement]:
+    performance = validation.validated
+    statements = [
+        _discrimination(performance),
+        _calibration(performance, validation.best_evidence),
+        _sample_size(model, size),
+    ]
+    if performance.slope < 0.9 and not model.recipe.penalised:
+        advice = _("Try a ridge penalty or fewer predictors, and add patients if you can.")
+    elif not performance.auc >= 0.7:
+        advice = _("Look for stronger predictors, or try a curved shape.")
+    elif statements[2].grade != "good":
+        advice = _("Add patients, then test the model on a file from another clinic or period.")
+    elif statements[1].grade != "good":
+        advice = _("Try splines for the predictors whose effect may not be a straight line.")
+    else:
+        advice = _("Test the model on a file from another clinic or period before it is used in care.")
+    return [*statements, Statement("advice", _("What to try next"), advice)]
+
+
+def external_verdict(external: ExternalValidation) -> list[Statement]:
+    performance = external.assessment.performance
+    return [_discrimination(performance), _calibration(performance, external.assessment)]
+
+
+def validation_findings(model: Model, validation: Validation, size: SampleSize) -> list[Finding]:
+    findings = fit_findings(model) + _worse_than_chance(validation.validated)
+    if model.training.rows < size.needed:
+        findings.append(Finding("small_sample", _sample_size(model, size).text))
+    if validation.failed:
+        message = _(
+            "The model could not be fitted to {failed:,} of {total:,} resamples; the figures come from the rest."
+        )
+        findings.append(
+            Finding("failed_resamples", message.format(failed=validation.failed, total=validation.resamples))
+        )
+    if validation.scheme.economical:
+        message = _("1,000 bootstrap resamples would take too long for this cohort and model. Used instead: {scheme}.")
+        findings.append(Finding("cheaper_validation", message.format(scheme=validation.scheme.in_words())))
+    return findings
+
+
+def external_findings(external: ExternalValidation) -> list[Finding]:
+    cohort = external.cohort
+    findings = _worse_than_chance(external.assessment.performance) + exclusion_findings(cohort.exclusions)
+    if external.out_of_range:
+        message = _("Patients with a value outside the model's training range: {count:,}.")
+        findings.append(Finding("out_of_range", message.format(count=external.out_of_range)))
+    if min(cohort.events, len(cohort) - cohort.events) < FEWEST_EXTERNAL_EVENTS:
+        message = _("With fewer than {count} patients in one outcome group, these figures are imprecise.")
+        findings.append(Finding("small_sample", message.format(count=FEWEST_EXTERNAL_EVENTS)))
+    return findings
+
+
+def with_track_record(model: Model, validation: Validation) -> Model:
+    """The model carrying its validated performance, for whoever opens it at the bedside."""
+    found = validation.validated
+    figures = (found.auc_low, found.auc_high, found.slope, found.brier, found.sensitivity, found.specificity)
+    defined = (value if math.isfinite(value) else None for value in figures)
+    return replace(model, track_record=TrackRecord(validation.scheme.kind, found.auc, *defined))
+
+
+def _worse_than_chance(performance: Performance) -> list[Finding]:
+    message = _("The AUC is below 0.5: the model ranks these patients backwards. Check which value means disease.")
+    return [Finding("worse_than_chance", message)] if performance.auc < 0.5 - 1e-9 else []
+
+
+def _discrimination(performance: Performance) -> Statement:
+    auc = performance.auc
+    grade: Grade
+    if auc < 0.6 or performance.auc_low <= 0.5:
+        grade, heading = "poor", _("Not shown to do much better than chance")
+    elif auc < 0.7:
+        grade, heading = "caution", _("Separates patients weakly")
+    elif auc < 0.8:
+        grade, heading = "good", _("Separates patients fairly well")
+    else:
+        grade, heading = "good", _("Separates patients well")
+    text = _(
+        "Of two patients, one with the disease and one without, it gives the right one the higher risk {share} of the time (AUC {auc})."
+    )
+    return Statement(grade, heading, text.format(share=percent(auc, 1 if auc > 0.99 else 0), auc=fixed(auc)))
+
+
+def _calibration(performance: Performance, assessment: Assessment) -> Statement:
+    slope, intercept = performance.slope, performance.intercept
+    if math.isnan(slope):
+        text = _("The calibration slope cannot be estimated from these patients.")
+        return Statement("caution", _("Probabilities could not be checked"), text)
+    figures = _("Calibration slope {slope} (ideal 1), intercept {intercept} (ideal 0).")
+    figures = figures.format(slope=fixed(slope, 2), intercept=fixed(intercept, 2))
+    grade: Grade = "caution" if 0.7 <= slope <= 1.5 and abs(intercept) <= 0.5 else "poor"
+    if slope < 0.9:
+        heading, text = _("Probabilities are too extreme"), _("High risks are overstated and low risks understated.")
+    elif slope > 1.15:
+        heading, text = _("Probabilities are too cautious"), _("High risks are understated and low risks overstated.")
+    elif abs(intercept) > 0.2:
+        heading = _("Probabilities are too low") if intercept > 0 else _("Probabilities are too high")
+        text = _("On average, predicted risk does not match the share who had the disease.")
+    elif _curve_error(performance, assessment) > LARGEST_CURVE_ERROR:
+        heading, text = _("Probabilities are off in places"), _("The calibration curve strays from the diagonal.")
+    else:
+        grade, heading, text = "good", _("Probabilities can be believed"), _("Predicted risks match observed ones.")
+    return Statement(grade, heading, f"{text} {figures}")
+
+
+def _curve_error(performance: Performance, assessment: Assessment) -> float:
+    """The mean distance of the calibration curve from the diagonal, over patients."""
+    known, risks = np.isfinite(performance.observed), assessment.smoother.sample
+    return float(np.abs(np.interp(risks, performance.predicted[known], performance.observed[known]) - risks).mean())
+
+
+def _sample_size(model: Model, size: SampleSize) -> Statement:
+    rows = model.training.rows
+    text = _(
+        "The cohort has {rows:,} patients; Riley's criteria ask for {needed:,} (terms: {terms:,}; assumed R²: {r_squared})."
+    )
+    text = text.format(rows=rows, needed=size.needed, terms=size.parameters, r_squared=fixed(size.r_squared))
+    if rows >= size.needed:
+        return Statement("good", _("Enough patients"), text)
+    return Statement("caution" if 2 * rows >= size.needed else "poor", _("Too few patients"), text)
