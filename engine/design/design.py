@@ -94,7 +94,7 @@ class Design:
         if factor.kind == "power":
             powered: Values = reduce(mul, [(column - centre) / scale] * factor.index)
             return powered
-        return np.divide(self._factor(factor, column), scale)
+        return np.asarray(self._factor(factor, column) / scale)
 
     def _multiplied_out(self, term: Term) -> dict[Term, float]:
         def summands(factor: Factor) -> list[tuple[Term, float]]:

@@ -51,7 +51,8 @@ class Smoother:
         (count, first, second), (events, tilt, _unused) = sums.sum(axis=1).swapaxes(0, 1), sums[:, 1].swapaxes(0, 1)
         with np.errstate(divide="ignore", invalid="ignore"):
             spread = count * second - first**2
-            return np.where(spread > 1e-3 * count**2, (second * events - first * tilt) / spread, events / count)
+            line = (second * events - first * tilt) / spread
+            return np.asarray(np.where(spread > 1e-3 * count**2, line, events / count))
 
 
 @dataclass(frozen=True, eq=False)

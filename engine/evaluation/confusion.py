@@ -81,7 +81,8 @@ class Confusion:
             return "<1" if 0 < share < 0.5 else f"{share:.0f}"
 
         return _(
-            "Of 100 patients like these, {cases} have the disease: {missed} are missed, and {alarms} others get a false alarm."
+            "Of 100 patients like these, {cases} have the disease: "
+            "{missed} are missed, and {alarms} others get a false alarm."
         ).format(
             cases=of_hundred(self.cases), missed=of_hundred(self.false_negative), alarms=of_hundred(self.false_positive)
         )

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Indices
 from ..model.fitting import Fit
 from ..model.recipe import CutoffRule
 from ..progress import checkpoint
@@ -167,7 +167,7 @@ def _decision_curve(sorted_risks: Floats, diseased: Flags) -> DecisionCurve:
     cases_before = np.append(0, diseased.cumsum())
     untreated = sorted_risks.searchsorted(THRESHOLDS)
 
-    def benefit(found: Floats, treated: Floats | int) -> Floats:
+    def benefit(found: Floats, treated: Indices | int) -> Floats:
         return (found - (treated - found) * harm) / count
 
     everybody = np.full(len(harm), cases_before[-1])

@@ -29,12 +29,12 @@ class Ranking:
 
     def below(self, weights: Floats) -> Floats:
         """For each patient, the weight of those ranked lower, with ties counting half."""
-        through = weights.cumsum(axis=1)
+        through: Floats = weights.cumsum(axis=1)
         if self.starts_group.all():
             return through - weights / 2
         starts = np.flatnonzero(self.starts_group)
         sizes = np.diff(starts, append=weights.size)
-        middle = (through.take(starts) - weights.take(starts) + through.take(starts + sizes - 1)) / 2
+        middle: Floats = (through.take(starts) - weights.take(starts) + through.take(starts + sizes - 1)) / 2
         return middle.repeat(sizes).reshape(weights.shape)
 
     def auc(self, cases: Floats, controls: Floats) -> Floats:

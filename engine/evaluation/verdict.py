@@ -107,7 +107,8 @@ def _discrimination(performance: Performance) -> Statement:
     else:
         grade, heading = "good", _("Separates patients well")
     text = _(
-        "Of two patients, one with the disease and one without, it gives the right one the higher risk {share} of the time (AUC {auc})."
+        "Of two patients, one with the disease and one without, "
+        "it gives the right one the higher risk {share} of the time (AUC {auc})."
     )
     return Statement(grade, heading, text.format(share=percent(auc, 1 if auc > 0.99 else 0), auc=fixed(auc)))
 
@@ -143,7 +144,8 @@ def _curve_error(performance: Performance, assessment: Assessment) -> float:
 def _sample_size(model: Model, size: SampleSize) -> Statement:
     rows = model.training.rows
     text = _(
-        "The cohort has {rows:,} patients; Riley's criteria ask for {needed:,} (terms: {terms:,}; assumed R²: {r_squared})."
+        "The cohort has {rows:,} patients; Riley's criteria ask for {needed:,} "
+        "(terms: {terms:,}; assumed R²: {r_squared})."
     )
     text = text.format(rows=rows, needed=size.needed, terms=size.parameters, r_squared=fixed(size.r_squared))
     if rows >= size.needed:

@@ -64,7 +64,8 @@ def effects(full: Fit, steps: Mapping[str, float] | None = None) -> list[Effect]
                 own = [term for term in terms if len(term) == 1 and (not variable.levels or term[0].index == to)]
                 vif = inflation.get(own[0], math.nan) if len(own) == 1 else math.nan
                 adjusted = _log_odds(full, position, start, to) if own else LogOdds(math.nan)
-                contrasts.append(Contrast(start, to, adjusted, alone and _log_odds(alone, 0, start, to), vif))
+                crude = _log_odds(alone, 0, start, to) if alone else None
+                contrasts.append(Contrast(start, to, adjusted, crude, vif))
         overall = joint_test(model, terms) if len(terms) > 1 else None
         interacts = any(len(term) > 1 for term in terms)
         found.append(Effect(variable, step, tuple(contrasts), interacts, overall, joint_test(model, curved)))

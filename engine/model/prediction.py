@@ -39,7 +39,7 @@ class Prediction:
 
 
 def logits_of(design: Design, theta: Floats, columns: Sequence[Values]) -> Floats:
-    return _logits_and_errors(design, theta, None, columns)[0]
+    return _logits_and_errors(design, theta, None, columns).ravel()
 
 
 def logits_with_errors(model: Model, columns: Sequence[Values]) -> Floats:

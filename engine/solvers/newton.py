@@ -74,10 +74,9 @@ def newton(
             hessians[ended], last_step[ended] = hessian[done], step[done]
             if done.all():
                 return Solution(final, costs, converged, hessians, last_step, iteration)
-            problem = problem.take(~done)
-            members, theta, step, gain, cost, hessian = (
-                values[~done] for values in (members, theta, step, gain, cost, hessian)
-            )
+            going = ~done
+            problem, members, hessian = problem.take(going), members[going], hessian[going]
+            theta, step, gain, cost = theta[going], step[going], gain[going], cost[going]
         measure = True
         if problem.costly:
             worst = float(gain.max())

@@ -28,7 +28,8 @@ class Point(NamedTuple):
 
 
 def sigmoid(logits: Floats | float) -> Floats:
-    return 1 / (1 + np.exp(np.minimum(np.negative(logits), LARGEST_EXPONENT)))
+    risks: Floats = 1 / (1 + np.exp(np.minimum(np.negative(logits), LARGEST_EXPONENT)))
+    return risks
 
 
 def logit(probability: Floats | float) -> Floats:

@@ -28,6 +28,8 @@ def scipy_minimise(
 ) -> Descent:
     from scipy.optimize import minimize
 
+    theta, cost, iteration = np.zeros(objective.matrix.width), np.inf, -1
+
     def cost_and_gradient(theta: Floats) -> tuple[float, Floats]:
         checkpoint()
         point = objective.evaluate(theta[None])
@@ -40,14 +42,13 @@ def scipy_minimise(
         if iteration >= (most_steps or MOST_STEPS):
             raise _OutOfSteps
 
-    theta, cost, iteration = np.zeros(objective.matrix.width), np.inf, -1
     stepped(theta)
-    name: Any = method
+    run: Any = minimize  # its declared types leave out this use of a callback
     with suppress(_OutOfSteps):
         # Both can give up on a badly scaled problem and then do well from a fresh start at the same point.
         for _restart in range(MOST_RESTARTS):
             before = cost
-            minimize(cost_and_gradient, theta, jac=True, method=name, callback=stepped, options=OPTIONS[method])
+            run(cost_and_gradient, theta, jac=True, method=method, callback=stepped, options=OPTIONS[method])
             if before - cost < 1e-14:
                 break
     return Descent(theta, iteration)
