@@ -4,6 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from ..arrays import Flags, Indices, Values
+from .names import title_of
+from .numbers import Censoring
+from .words import fold
 
 
 @dataclass(frozen=True)
@@ -15,14 +18,22 @@ class Variable:
     label: str = ""
     unit: str = ""
     missing: tuple[str, ...] = ()  # values, such as 999, that the user declared to mean "not measured"
+    censored: Censoring | None = None  # what stood in for results such as <0.01
 
     @property
     def title(self) -> str:
-        return self.label or self.name
+        return self.label or title_of(self.name)
 
     @property
     def caption(self) -> str:
         return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    def position(self, text: str) -> int | None:
+        """Where the category spelt `text` stands in `levels`."""
+        if text in self.levels:
+            return self.levels.index(text)
+        key = fold(text)
+        return next((position for position, level in enumerate(self.levels) if fold(level) == key), None)
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,7 @@ class Outcome:
 
     @property
     def title(self) -> str:
-        return self.label or self.name
+        return self.label or title_of(self.name)
 
 
 @dataclass(frozen=True)

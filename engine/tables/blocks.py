@@ -1,0 +1,106 @@
+"""The fast way through a large text file: blocks of lines, parsed by pandas on two threads."""
+
+import io
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from .cells import Coded
+from .grid import Grid
+from .words import MISSING_MARKS
+
+Batch = list[Floats | Coded]
+
+_THREADS = 2
+_GAPS = [*sorted(MISSING_MARKS & {"", "?", ".", "-"}), "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "未查"]
+
+
+def parsed_blocks(blocks: Iterator[str], delimiter: str, grid: Grid) -> Iterator[tuple[str, Batch | None]]:
+    """Each block with its columns, or with None if it is irregular and must be read row by row."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        pending: deque[tuple[str, Future[Batch | None]]] = deque()
+        for block in blocks:
+            pending.append((block, pool.submit(_parse, block, delimiter, grid)))
+            if len(pending) > _THREADS:
+                block, job = pending.popleft()
+                yield block, job.result()
+        for block, job in pending:
+            yield block, job.result()
+
+
+def _parse(block: str, delimiter: str, grid: Grid) -> Batch | None:
+    stores = grid.stores
+    if "\0" in block or not delimiter.isascii():
+        return None
+    # A first row of the right width makes pandas reject every longer one, where it would shift or cut it.
+    data = (delimiter.join("0" * len(stores)) + "\n").encode() + block.encode()
+    zeros = any(store.may_be_id and store.numeric for store in stores) and _has_leading_zeros(data, delimiter)
+    textual = {
+        index
+        for index, store in enumerate(stores)
+        if not store.numeric or store.decimal != grid.decimal or (zeros and store.may_be_id)
+    }
+    try:
+        arrays = _arrays(data, delimiter, grid, textual)
+        if spoilt := {index for index, array in enumerate(arrays) if index not in textual and not _is_faithful(array)}:
+            arrays = _arrays(data, delimiter, grid, textual | spoilt)
+    except (ValueError, OverflowError):
+        return None
+    batch: Batch = [array[1:] if array.dtype.kind in "fi" else _coded(array[1:]) for array in arrays]
+    return None if _is_irregular(batch, delimiter, grid) else batch
+
+
+def _arrays(data: bytes, delimiter: str, grid: Grid, textual: set[int]) -> list[Any]:
+    frame = pd.read_csv(
+        io.BytesIO(data),
+        sep=r"\s+" if delimiter == " " else delimiter,
+        header=None,
+        decimal=grid.decimal,
+        dtype=dict.fromkeys(textual, object) or None,
+        keep_default_na=False,
+        na_values={index: [""] if index in textual else _GAPS for index in range(len(grid.stores))},
+        skipinitialspace=True,
+        low_memory=False,
+    )
+    return [column.to_numpy() for _name, column in frame.items()]
+
+
+def _is_faithful(array: Any) -> bool:
+    """False where pandas has made a number of "inf" or of a long ID, and so lost its text."""
+    if array.dtype.kind in "fi":
+        return bool(np.fmax.reduce(array) < 1e15 and np.fmin.reduce(array) > -1e15)
+    return isinstance(array[0], str)
+
+
+def _coded(array: Any) -> Coded:
+    codes, texts = pd.factorize(array)
+    return Coded(codes, tuple(texts))
+
+
+def _has_leading_zeros(data: bytes, delimiter: str) -> bool:
+    octets = np.frombuffer(data, np.uint8)
+    zeros = np.flatnonzero((octets[1:-1] == ord("0")) & (octets[:-2] != ord(".")) & (octets[:-2] - ord("0") > 9))
+    starts = np.isin(octets[zeros], list(f'{delimiter}\n" '.encode()))
+    return bool((starts & (octets[zeros + 2] - ord("0") <= 9)).any())
+
+
+def _is_irregular(batch: Batch, delimiter: str, grid: Grid) -> bool:
+    """Whether it may hold a blank row, a repeated header, or a short row between spaces."""
+    empty = (column.empty() if isinstance(column, Coded) else np.isnan(column) for column in reversed(batch))
+    blank = next(empty)
+    if delimiter == " " and blank.any():
+        return True
+    for flags in empty:
+        if not blank.any():
+            break
+        blank &= flags
+    header = grid.layout.header
+    repeated = header is not None and all(
+        isinstance(column, Coded) and name in column.texts for name, column in zip(header, batch, strict=True) if name
+    )
+    return repeated or bool(blank.any())

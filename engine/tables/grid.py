@@ -1,0 +1,151 @@
+"""Rows of raw cells, arriving in batches, become a table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..errors import Refusal
+from ..i18n import _
+from ..progress import checkpoint
+from .cells import Cells, Coded, Numbers, per_row
+from .guessing import guess_column, kind_of, with_default_outcome
+from .layout import Row, cell_text, column_names, decimal_mark, find_layout, is_blank, shown_marks
+from .numbers import DecimalMark
+from .table import ReadOptions, Source, Table, check_size
+from .words import is_code, is_missing_mark, tidy
+
+_SAMPLED_CELLS = 20_000
+
+
+class Store:
+    """One column as it grows. Room is reserved once, and pages that are never filled cost no memory."""
+
+    def __init__(self, sample: Sequence[object], decimal: DecimalMark | None, as_typed: bool, room: int) -> None:
+        counts = Counter(tidy(text) for text in map(cell_text, sample) if not is_missing_mark(text))
+        coded = 10 * sum(map(is_code, counts)) > len(counts)
+        self.numeric = bool(counts) and not as_typed and not coded and kind_of(counts) == "number"
+        self.may_be_id = len(counts) > 0.9 * len(sample) and all(map(str.isdecimal, counts))
+        self.decimal, self._as_typed = decimal, as_typed
+        self._size = 0
+        self._data = np.empty(room, float if self.numeric else np.int32)
+        self._known = {"": -1}
+        self._word_rows: list[Indices] = []
+        self._word_codes: list[Indices] = []
+
+    def add_cells(self, cells: Sequence[object]) -> None:
+        if self.numeric and all(type(cell) is float and abs(cell) < 1e15 for cell in cells):
+            self.add(np.array(cells))
+        elif self.decimal == ",":
+            self.add(Coded.of(cell_text(c).replace(".", ",") if type(c) is float else cell_text(c) for c in cells))
+        else:
+            self.add(Coded.of(map(cell_text, cells)))
+
+    def add(self, batch: Floats | Coded) -> None:
+        end = self._size + len(batch)
+        if end > len(self._data):
+            self._data = np.concatenate([self._data[: self._size], np.empty(end, self._data.dtype)])
+        if not isinstance(batch, Coded):
+            self._data[self._size : end] = batch
+        elif self.numeric:
+            numbers = replace(batch, decimal=self.decimal).as_numbers
+            self._data[self._size : end] = numbers.values
+            self._word_rows.append(numbers.word_rows + self._size)
+            self._word_codes.append(self._codes(numbers.words))
+        else:
+            self._data[self._size : end] = self._codes(batch)
+        self._size = end
+
+    def _codes(self, batch: Coded) -> Indices:
+        known = self._known
+        texts = batch.texts if self._as_typed else map(str.strip, batch.texts)
+        return per_row([known.setdefault(text, len(known) - 1) for text in texts], batch.codes, -1, np.int32)
+
+    def finish(self) -> Cells:
+        data, texts = self._data[: self._size], tuple(self._known)[1:]
+        self._known.clear()
+        if not self.numeric:
+            return Coded(data, texts, self.decimal)
+        if not texts:
+            return Numbers(data)
+        words = Coded(np.concatenate(self._word_codes), texts, self.decimal)
+        return Numbers(data, np.concatenate(self._word_rows), words)
+
+
+class Grid:
+    """Learns the layout and the columns' types from the first rows, which it also takes in."""
+
+    def __init__(self, first_rows: Sequence[Row], options: ReadOptions, as_typed: bool, expected_rows: int) -> None:
+        rows = [row for row in first_rows if not is_blank(row)]
+        self.layout = layout = find_layout(rows, options)
+        self._header_row = rows[layout.skip_rows] if layout.header else None
+        self._by_spaces = options.separator in (" ", "  ")
+        body = rows[layout.first_row :]
+        spread = body[:: len(body) * layout.width // max(_SAMPLED_CELLS, 100 * layout.width) + 1]
+        samples = self._columns(spread)
+        typed = [[cell.strip() for cell in sample if isinstance(cell, str)] for sample in samples]
+        marks = shown_marks([text for texts in typed for text in texts[:100]]).most_common(1)
+        in_file = options.decimal or (marks[0][0] if marks else None)
+        self.stores = []
+        for sample, texts in zip(samples, typed, strict=True):
+            checkpoint()
+            native = any(type(cell) is float for cell in sample)
+            decimal = options.decimal or decimal_mark(texts, in_file or ("." if native else None))
+            self.stores.append(Store(sample, decimal, as_typed, expected_rows))
+        self.decimal: DecimalMark = in_file or "."
+        self._options = replace(
+            options, header=layout.header is not None, skip_rows=layout.skip_rows, decimal=self.decimal
+        )
+        self.size = 0
+        self.add_rows(body)
+
+    def _columns(self, rows: Sequence[Row]) -> list[Sequence[object]]:
+        width = self.layout.width
+        columns: list[Sequence[object]] = list(zip_longest(*(row[:width] for row in rows), fillvalue=""))
+        return columns + [[""] * len(rows)] * (width - len(columns))
+
+    def add_rows(self, rows: Sequence[Row]) -> None:
+        # Exports that were joined together, or printed in pages, repeat their header.
+        rows = [row for row in rows if row != self._header_row and not is_blank(row)]
+        width = self.layout.width
+        for number, row in enumerate(rows, self.size + 1):
+            # Between spaces a gap leaves no trace, so the values after it would land in the wrong columns.
+            shifted = self._by_spaces and len(row) < width
+            if shifted or (len(row) > width and not is_blank(row[width:])):
+                raise Refusal(
+                    _("Row {row} has {values} values where the other rows have {width}: {text}").format(
+                        row=number, values=len(row), width=width, text=" | ".join(map(cell_text, row))[:120]
+                    )
+                )
+        self._grow(len(rows))
+        for store, cells in zip(self.stores, self._columns(rows), strict=True):
+            checkpoint()
+            store.add_cells(cells)
+
+    def add_columns(self, columns: Sequence[Floats | Coded]) -> None:
+        self._grow(len(columns[0]))
+        for store, batch in zip(self.stores, columns, strict=True):
+            store.add(batch)
+
+    def _grow(self, rows: int) -> None:
+        self.size += rows
+        check_size(rows=self.size)
+
+    def finish(self, source: Source) -> Table:
+        header = self.layout.header
+        kept = []
+        for index, store in enumerate(self.stores):
+            checkpoint()
+            cells = store.finish()
+            name = header[index] if header else ""
+            if name or store.numeric or not cells.empty().all():
+                kept.append((name, cells))
+        names = column_names([name for name, _cells in kept] if header else None, len(kept))
+        columns = []
+        for index, (_name, cells) in enumerate(kept):
+            checkpoint()
+            columns.append(guess_column(names[index], cells, first=index == 0))
+        return Table(with_default_outcome(columns), replace(source, options=self._options))

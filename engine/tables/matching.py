@@ -1,0 +1,195 @@
+"""A saved model's variables, found in another table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Flags, Indices, Values
+from ..errors import Refusal
+from ..i18n import _
+from ..limits import MAX_TERMS
+from ..progress import checkpoint
+from .cells import paced, per_row
+from .choices import Choices, with_gaps_declared, with_positive
+from .cohort import Cohort, Outcome, Variable
+from .column import Column
+from .names import is_made_up, listing
+from .questions import Unanswered, stray_cells, which_positive
+from .selection import at_rows, complete_rows, outcome_in
+from .table import Table
+from .words import fold, plain_meanings
+
+ColumnMap = Mapping[str, int | None]
+
+_NO_CHOICES = Choices()
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """Every row of a table. Where a row is not `usable`, its entries in `columns` mean nothing."""
+
+    variables: tuple[Variable, ...]
+    columns: tuple[Values, ...]
+    usable: Flags
+    sources: tuple[Column, ...]
+    gaps: tuple[Flags, ...]
+    faults: tuple[Flags, ...]  # stray text, or a category that the model does not know
+
+    def __len__(self) -> int:
+        return len(self.usable)
+
+    def reason(self, row: int) -> str:
+        """Why a row cannot be scored, or "" if it can."""
+        sentences = []
+        for variable, source, gaps, faults in zip(self.variables, self.sources, self.gaps, self.faults, strict=True):
+            if gaps[row]:
+                sentence = _("No value for {field}.")
+            elif faults[row] and variable.levels:
+                sentence = _("{field}: “{text}” is not one of the model's categories ({levels}).")
+            elif faults[row]:
+                sentence = _("{field}: “{text}” is not a number.")
+            else:
+                continue
+            levels = listing(variable.levels)
+            sentences.append(sentence.format(field=variable.title, text=source.text(row), levels=levels))
+        return " ".join(sentences)
+
+    def reasons(self) -> list[str]:
+        reasons = [""] * len(self)
+        for row in paced(np.flatnonzero(~self.usable).tolist()):
+            reasons[row] = self.reason(row)
+        return reasons
+
+
+def match_columns(table: Table, variables: Sequence[Variable]) -> dict[str, int | None]:
+    """Each variable's column, or None where the table has none that is plainly it."""
+    by_name = {variable.name: _find(table, variable.name, variable.title, variable.caption) for variable in variables}
+    taken = [index for index in by_name.values() if index is not None]
+    by_name = {name: index if taken.count(index or 0) == 1 else None for name, index in by_name.items()}
+    if table.source.options.header is not False:
+        return by_name
+    named = None not in by_name.values()
+    every = list(range(len(table.columns)))
+    measured = [index for index in every if table.columns[index].aside is None]
+    for positions in (every, measured, [index for index in measured if index != table.outcome]):
+        if len(positions) == len(variables):
+            if not named:
+                return dict(zip(by_name, positions, strict=True))
+            # Made-up names are only positions. Where the two readings disagree, neither can be trusted.
+            return by_name if set(positions) == set(taken) else dict.fromkeys(by_name)
+    return by_name if named else dict.fromkeys(by_name)
+
+
+def _find(table: Table, *names: str) -> int | None:
+    return next((index for name in names if (index := table.named(name)) is not None), None)
+
+
+def _matched(table: Table, variables: Sequence[Variable], mapping: ColumnMap) -> list[tuple[int, Column]]:
+    """Each variable's column, set to be read as the model's own data was."""
+    absent = [variable.title for variable in variables if mapping.get(variable.name) is None]
+    if absent:
+        raise Refusal(
+            _("The file has no column for {absent}. Its columns are: {names}.").format(
+                absent=listing(absent, 40), names=listing([column.title for column in table.columns], 40)
+            )
+        )
+    matched = []
+    for variable in variables:
+        index = mapping[variable.name] or 0
+        column = table.columns[index]
+        missing, censored = (*column.missing, *variable.missing), column.censored or variable.censored
+        kind = "category" if variable.levels else "number"
+        matched.append((index, replace(column, kind=kind, missing=missing, censored=censored)))  # type: ignore[arg-type]
+    return matched
+
+
+def _read(variable: Variable, column: Column) -> tuple[Values, Flags, Flags]:
+    """The values, the gaps and the faults."""
+    checkpoint()
+    if not variable.levels:
+        measurements = column.measurements
+        faults = np.zeros(len(measurements.values), bool)
+        faults[measurements.stray_rows] = True
+        return measurements.values, np.isnan(measurements.values) & ~faults, faults
+    levels = column.levels
+    known = {fold(level): position for position, level in enumerate(variable.levels)}
+    places = [
+        known.get(fold(name), known.get(key, -1)) for name, key in paced(zip(levels.names, levels.keys, strict=True))
+    ]
+    positions, gaps = per_row(places, levels.codes, -1, np.intp), levels.codes < 0
+    if "-" in known:  # a result to this model, even if this file has no + beside it
+        coded = column.cells.as_coded
+        dashes = per_row([fold(text) == "-" for text in paced(coded.texts)], coded.codes, False, bool)
+        positions[dashes], gaps[dashes] = known["-"], False
+    return positions.clip(min=0), gaps, (positions < 0) & ~gaps
+
+
+def patients_in(table: Table, variables: Sequence[Variable], mapping: ColumnMap) -> Patients:
+    sources = tuple(column for _index, column in _matched(table, variables, mapping))
+    columns, gaps, faults = zip(*map(_read, variables, sources), strict=True)
+    unusable = np.zeros(len(table), bool)
+    for flags in (*gaps, *faults):
+        unusable |= flags
+    return Patients(tuple(variables), columns, ~unusable, sources, gaps, faults)
+
+
+def cohort_for(
+    table: Table, variables: Sequence[Variable], outcome: Outcome, mapping: ColumnMap, choices: Choices = _NO_CHOICES
+) -> Cohort:
+    """New patients with known outcomes, coded as the model's own were."""
+    table = with_gaps_declared(table, choices)
+    index = _outcome_column(table, outcome, mapping, choices)
+    target = replace(_as_the_model_means(table.columns[index], outcome, choices), role="outcome")
+    others = {position: replace(column, role="kept") for position, column in enumerate(table.columns)}
+    matched = dict(_matched(table, variables, mapping))
+    prepared = table.with_columns(others | {i: replace(c, role="kept") for i, c in matched.items()} | {index: target})
+    numeric = [position for position, column in matched.items() if column.kind == "number"]
+    for question in (which_positive(prepared, index), *(stray_cells(prepared, position) for position in numeric)):
+        if question:
+            raise Unanswered(question)
+
+    patients = patients_in(table, variables, mapping)
+    gaps = [(variable.title, flags) for variable, flags in zip(variables, patients.gaps, strict=True)]
+    rows, exclusions = complete_rows(table, [*gaps, (target.title, target.levels.codes < 0)])
+    _refuse_unknown_categories(patients, rows)
+    found, diseased = outcome_in(target, rows)
+    columns = tuple(at_rows(values, rows) for values in patients.columns)
+    return Cohort(tuple(variables), columns, found, diseased, rows, exclusions)
+
+
+def _refuse_unknown_categories(patients: Patients, rows: Indices) -> None:
+    unusable = rows[~patients.usable[rows]]
+    if len(unusable):
+        problem = patients.reason(unusable[0])
+        raise Refusal(_("Row {row}: {problem}").format(row=unusable[0] + 1, problem=problem))
+
+
+def _outcome_column(table: Table, outcome: Outcome, mapping: ColumnMap, choices: Choices) -> int:
+    index: int | None
+    if choices.outcome is not None:
+        index = table.find(choices.outcome)
+    else:
+        index = _find(table, outcome.name, outcome.title)
+        if index is None and (table.source.options.header is False or is_made_up(outcome.name)):
+            index = table.outcome
+    if index is None or index in mapping.values():
+        raise Refusal(
+            _("The file has no column for the outcome, “{outcome}”. Name it with --outcome.").format(
+                outcome=outcome.title
+            )
+        )
+    return index
+
+
+def _as_the_model_means(column: Column, outcome: Outcome, choices: Choices) -> Column:
+    if choices.positive:
+        return with_positive(column, choices.positive, strays=False)
+    as_saved = replace(column, positive=outcome.positive, negative=outcome.negative)
+    if not column.has_at_most(MAX_TERMS) or None not in as_saved.meanings:
+        return as_saved
+    # Yes and no may stand in for 1 and 0, unless the model itself went against the plain meaning.
+    expected = [True] * len(outcome.positive) + [False] * len(outcome.negative)
+    plain = replace(column, positive=(), negative=())
+    agrees = plain_meanings([*outcome.positive, *outcome.negative]) == expected
+    return plain if agrees and None not in plain.meanings else as_saved
