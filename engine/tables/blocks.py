@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, Values
 from .cells import Coded
 from .grid import Grid
 from .words import MISSING_MARKS
 
-Batch = list[Floats | Coded]
+Columns = list[Floats | Coded]
+Batch = tuple[Columns, dict[int, Values]]  # with the numbers' spellings, where those are wanted
 
 _THREADS = 2
 _GAPS = [*sorted(MISSING_MARKS & {"", "?", ".", "-"}), "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "未查"]
@@ -51,8 +52,13 @@ def _parse(block: str, delimiter: str, grid: Grid) -> Batch | None:
             arrays = _arrays(data, delimiter, grid, textual | spoilt)
     except (ValueError, OverflowError):
         return None
-    batch: Batch = [array[1:] if array.dtype.kind in "fi" else _coded(array[1:]) for array in arrays]
-    return None if _is_irregular(batch, delimiter, grid) else batch
+    batch: Columns = [array[1:] if array.dtype.kind in "fi" else _coded(array[1:]) for array in arrays]
+    if _is_irregular(batch, delimiter, grid):
+        return None
+    if not grid.as_typed:
+        return batch, {}
+    typed = _arrays(data, delimiter, grid, set(range(len(stores))))
+    return batch, {i: np.where(pd.isna(texts), "", texts)[1:] for i, texts in enumerate(typed) if stores[i].numeric}
 
 
 def _arrays(data: bytes, delimiter: str, grid: Grid, textual: set[int]) -> list[Any]:
@@ -89,7 +95,7 @@ def _has_leading_zeros(data: bytes, delimiter: str) -> bool:
     return bool((starts & (octets[zeros + 2] - ord("0") <= 9)).any())
 
 
-def _is_irregular(batch: Batch, delimiter: str, grid: Grid) -> bool:
+def _is_irregular(batch: Columns, delimiter: str, grid: Grid) -> bool:
     """Whether it may hold a blank row, a repeated header, or a short row between spaces."""
     empty = (column.empty() if isinstance(column, Coded) else np.isnan(column) for column in reversed(batch))
     blank = next(empty)

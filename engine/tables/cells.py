@@ -62,6 +62,10 @@ class Coded:
         code = self.codes[row]
         return self.texts[code] if code >= 0 else ""
 
+    def all_texts(self) -> list[str]:
+        texts = self.texts
+        return [texts[code] if code >= 0 else "" for code in self.codes.tolist()]
+
     def empty(self) -> Flags:
         return self.codes < 0
 
@@ -71,10 +75,13 @@ class Coded:
 
     def compact(self) -> "Coded":
         """The same cells without the texts that none of them holds."""
-        used = np.unique(self.codes)
-        used = used[used >= 0]
-        codes = np.where(self.codes < 0, -1, np.searchsorted(used, self.codes)).astype(np.int32)
-        return Coded(codes, tuple(self.texts[code] for code in paced(used.tolist())), self.decimal)
+        used = np.zeros(len(self.texts) + 1, bool)
+        used[self.codes] = True
+        used = used[:-1]
+        if used.all():
+            return self
+        codes = per_row(used.cumsum() - 1, self.codes, -1, np.int32)
+        return Coded(codes, tuple(self.texts[code] for code in paced(np.flatnonzero(used).tolist())), self.decimal)
 
     @property
     def as_coded(self) -> "Coded":
@@ -115,6 +122,12 @@ class Numbers:
                 return self.words.text(place)
         return format_number(self.values[row])
 
+    def all_texts(self) -> list[str]:
+        texts = list(map(format_number, self.values.tolist()))
+        for row, text in zip(self.word_rows.tolist(), self.words.all_texts(), strict=True):
+            texts[row] = text
+        return texts
+
     def empty(self) -> Flags:
         empty: Flags = np.isnan(self.values)
         empty[self.word_rows] = False
@@ -145,6 +158,23 @@ class Numbers:
             codes = codes.astype(np.int32)
             codes[self.word_rows] = self.words.codes + len(texts)
         return Coded(codes, texts + self.words.texts)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Spelt(Numbers):
+    """Numbers that remember how each was typed (1.50, NA), for a file that must come out as it went in."""
+
+    spellings: NDArray[Any]
+
+    def text(self, row: int) -> str:
+        return str(self.spellings[row])
+
+    def all_texts(self) -> list[str]:
+        return list(self.spellings.tolist())
+
+    def take(self, rows: Indices | slice) -> "Spelt":
+        taken = super().take(rows)
+        return Spelt(taken.values, taken.word_rows, taken.words, spellings=self.spellings[rows])
 
 
 def _factorise(values: Floats) -> tuple[list[float], Codes]:

@@ -68,7 +68,7 @@ def _as_category(column: Column) -> Column:
     return replace(column, kind="category", role="predictor" if column.aside else column.role, aside=None)
 
 
-def _in_role(column: Column, role: Role) -> Column:
+def with_role(column: Column, role: Role) -> Column:
     if column.role == role:
         return column
     kind = "category" if role == "predictor" and column.kind == "text" else column.kind
@@ -80,9 +80,9 @@ def with_outcome(table: Table, index: int) -> Table:
     former = table.outcome
     if former == index:
         return table
-    changed = {index: _in_role(table.columns[index], "outcome")}
+    changed = {index: with_role(table.columns[index], "outcome")}
     if former is not None:
-        changed[former] = _in_role(table.columns[former], "predictor")
+        changed[former] = with_role(table.columns[former], "predictor")
     return table.with_columns(changed)
 
 
@@ -90,7 +90,7 @@ def with_predictors(table: Table, indices: Sequence[int]) -> Table:
     """Exactly these predictors, in this order."""
     chosen = dict.fromkeys(indices)
     columns = tuple(
-        _in_role(column, "predictor" if index in chosen else "outcome" if column.role == "outcome" else "kept")
+        with_role(column, "predictor" if index in chosen else "outcome" if column.role == "outcome" else "kept")
         for index, column in enumerate(table.columns)
     )
     return replace(table, columns=columns, order=tuple(columns[index].name for index in chosen))

@@ -73,9 +73,13 @@ class Column:
     def labels(self) -> dict[str, str]:
         return dict(self.value_labels)
 
+    @property
+    def shows_labels(self) -> bool:
+        return bool(self.value_labels) and self.kind != "number"
+
     def text(self, row: int) -> str:
         text = self.cells.text(row)
-        return self.labels.get(text, text) if self.value_labels and self.kind != "number" else text
+        return self.labels.get(text, text) if self.shows_labels else text
 
     @cached_property
     def measurements(self) -> Measurements:

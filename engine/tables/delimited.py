@@ -116,7 +116,7 @@ def read_stream(stream: TextIO, options: ReadOptions, as_typed: bool, lines: int
             if columns is None:
                 grid.add_rows(_split(block, delimiter, grid.size))
             else:
-                grid.add_columns(columns)
+                grid.add_columns(*columns)
     return grid.finish(Source())
 
 
@@ -177,7 +177,11 @@ def _find_separator(text: str) -> str:
         if width < 2 and not all(len(row) > 1 for row in rows[len(rows) // 2 :]):
             return 0
         cells = [cell for row in rows[-30:] for cell in row[:30] if cell.strip()]
-        return count / len(rows) + sum(map(is_numeric, cells)) / max(len(cells), 1)
+        numbers, uncut = sum(map(is_numeric, cells)), sum("\t" in cell or ";" in cell for cell in cells)
+        evenness = count / len(rows)
+        # Unlike commas and spaces, tabs on nearly every line are never there by chance.
+        certain = separator == "\t" and evenness > 0.8 and len(cells) > len(rows[-30:])
+        return evenness + certain + (numbers - uncut) / max(len(cells), 1)
 
     best = max(SEPARATORS, key=merit)
     return best if merit(best) else "\t"

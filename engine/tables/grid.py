@@ -1,17 +1,17 @@
 """Rows of raw cells, arriving in batches, become a table."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, Values
 from ..errors import Refusal
 from ..i18n import _
 from ..progress import checkpoint
-from .cells import Cells, Coded, Numbers, per_row
+from .cells import NO_ROWS, Cells, Coded, Numbers, Spelt, per_row
 from .guessing import guess_column, kind_of, with_default_outcome
 from .layout import Row, cell_text, column_names, decimal_mark, find_layout, is_blank, shown_marks
 from .numbers import DecimalMark
@@ -27,7 +27,7 @@ class Store:
     def __init__(self, sample: Sequence[object], decimal: DecimalMark | None, as_typed: bool, room: int) -> None:
         counts = Counter(tidy(text) for text in map(cell_text, sample) if not is_missing_mark(text))
         coded = 10 * sum(map(is_code, counts)) > len(counts)
-        self.numeric = bool(counts) and not as_typed and not coded and kind_of(counts) == "number"
+        self.numeric = bool(counts) and not coded and kind_of(counts) == "number"
         self.may_be_id = len(counts) > 0.9 * len(sample) and all(map(str.isdecimal, counts))
         self.decimal, self._as_typed = decimal, as_typed
         self._size = 0
@@ -35,14 +35,20 @@ class Store:
         self._known = {"": -1}
         self._word_rows: list[Indices] = []
         self._word_codes: list[Indices] = []
+        self._spellings: list[Values] = []
 
     def add_cells(self, cells: Sequence[object]) -> None:
+        if self.numeric and self._as_typed:
+            self.add_spellings(list(map(cell_text, cells)))
         if self.numeric and all(type(cell) is float and abs(cell) < 1e15 for cell in cells):
             self.add(np.array(cells))
         elif self.decimal == ",":
             self.add(Coded.of(cell_text(c).replace(".", ",") if type(c) is float else cell_text(c) for c in cells))
         else:
             self.add(Coded.of(map(cell_text, cells)))
+
+    def add_spellings(self, texts: Sequence[str] | Values) -> None:
+        self._spellings.append(np.array(texts, np.dtypes.StringDType()))
 
     def add(self, batch: Floats | Coded) -> None:
         end = self._size + len(batch)
@@ -69,10 +75,12 @@ class Store:
         self._known.clear()
         if not self.numeric:
             return Coded(data, texts, self.decimal)
-        if not texts:
-            return Numbers(data)
-        words = Coded(np.concatenate(self._word_codes), texts, self.decimal)
-        return Numbers(data, np.concatenate(self._word_rows), words)
+        rows = np.concatenate([NO_ROWS, *self._word_rows])
+        words = Coded(np.concatenate([NO_ROWS, *self._word_codes]), texts, self.decimal)
+        if not self._as_typed:
+            return Numbers(data, rows, words)
+        spellings, self._spellings = np.concatenate(self._spellings), []
+        return Spelt(data, rows, words, spellings=spellings)
 
 
 class Grid:
@@ -99,7 +107,7 @@ class Grid:
         self._options = replace(
             options, header=layout.header is not None, skip_rows=layout.skip_rows, decimal=self.decimal
         )
-        self.size = 0
+        self.size, self.as_typed = 0, as_typed
         self.add_rows(body)
 
     def _columns(self, rows: Sequence[Row]) -> list[Sequence[object]]:
@@ -125,7 +133,9 @@ class Grid:
             checkpoint()
             store.add_cells(cells)
 
-    def add_columns(self, columns: Sequence[Floats | Coded]) -> None:
+    def add_columns(self, columns: Sequence[Floats | Coded], spellings: Mapping[int, Values]) -> None:
+        for index, texts in spellings.items():
+            self.stores[index].add_spellings(texts)
         self._grow(len(columns[0]))
         for store, batch in zip(self.stores, columns, strict=True):
             store.add(batch)

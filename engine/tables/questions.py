@@ -1,5 +1,6 @@
 """What only the user can decide about a table."""
 
+import re
 from dataclasses import dataclass
 from itertools import islice
 
@@ -13,8 +14,10 @@ from .column import Aside, Column
 from .names import listing
 from .numbers import is_ambiguous, read_censored
 from .table import Table
+from .words import plain_meanings
 
 _MOST_CANDIDATE_VALUES = 6
+_OUTCOME_NAME = re.compile(r"outcome|diagnosis|disease|target|label|^y$|结局|結局|诊断|診斷|患病", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,12 @@ def _values(column: Column) -> str:
     return listing([f"{name} ({count})" for name, count in zip(column.levels.names, column.levels.counts, strict=True)])
 
 
+def _suggests_outcome(column: Column, last: Column) -> bool:
+    """It is named like one, or it comes last and has a value such as 0 or "no"."""
+    has_healthy = any(plain_meanings([name]) == [False] for name in column.levels.names)
+    return bool(_OUTCOME_NAME.search(column.title)) or (column is last and has_healthy)
+
+
 def _which_outcome(table: Table) -> WhichOutcome:
     columns, last = table.columns, table.columns[-1]
     few = [
@@ -110,7 +119,7 @@ def _which_outcome(table: Table) -> WhichOutcome:
         for index, column in enumerate(columns)
         if column.has_at_most(_MOST_CANDIDATE_VALUES) and len(column.levels.names) > 1
     ]
-    few.sort(key=lambda index: (columns[index] is not last, len(columns[index].levels.names), -index))
+    few.sort(key=lambda index: (not _suggests_outcome(columns[index], last), len(columns[index].levels.names), -index))
     sentences = [_("Which column is the outcome?")]
     if not last.has_at_most(_MOST_CANDIDATE_VALUES):
         sentences.append(_("The last column, “{column}”, has many different values.").format(column=last.title))
