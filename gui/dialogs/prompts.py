@@ -1,0 +1,83 @@
+"""Messages, questions and file choosers. None of them blocks: the answer comes to a callback."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+
+from engine.i18n import _
+from gui.widgets.basics import literal
+
+Answer = tuple[str, Callable[[], object] | None]  # a button's text and what it does; None backs out
+
+
+def present(dialog: QDialog) -> None:
+    """Show a dialog over its window, and delete it once it closes."""
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()
+
+
+def tell(parent: QWidget, message: object, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
+    ask(parent, str(message), (_("OK"), None), icon=icon)
+
+
+def ask(parent: QWidget, message: str, *answers: Answer, icon: QMessageBox.Icon = QMessageBox.Icon.Question) -> None:
+    """The first answer is the default."""
+    box = QMessageBox(icon, "LogitDesk", message, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    for position, (text, action) in enumerate(answers):
+        role = QMessageBox.ButtonRole.AcceptRole if action else QMessageBox.ButtonRole.RejectRole
+        made = box.addButton(literal(text), role)
+        if action:
+            made.clicked.connect(lambda _checked=False, action=action: action())
+        if not position:
+            made.setProperty("role", "primary")
+            box.style().polish(made)
+            box.setDefaultButton(made)
+    present(box)
+
+
+def choose_file(parent: QWidget, title: str, kinds: Mapping[str, str], chosen: Callable[[Path], object]) -> None:
+    """`kinds` maps a description to its patterns, such as "*.csv *.txt"."""
+    dialog = _file_dialog(parent, title, [f"{name} ({patterns})" for name, patterns in kinds.items()])
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.fileSelected.connect(lambda name: chosen(_remembered(Path(name))))
+    present(dialog)
+
+
+def choose_target(
+    parent: QWidget, title: str, stem: str, kinds: Mapping[str, str], chosen: Callable[[Path, str], object]
+) -> None:
+    """`kinds` maps a description to its suffix, such as ".csv". `chosen` gets the path and the description."""
+    filters = {f"{name} (*{suffix})": name for name, suffix in kinds.items()}
+    dialog = _file_dialog(parent, title, list(filters))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(kinds.values())))
+    dialog.selectFile(stem + next(iter(kinds.values())))
+    dialog.filterSelected.connect(lambda selected: dialog.setDefaultSuffix(kinds[filters[selected]]))
+
+    def picked(name: str) -> None:
+        path, kind = _remembered(Path(name)), filters[dialog.selectedNameFilter()]
+        whole = path.with_name(path.name + kinds[kind])
+        if path.suffix.lower() in kinds.values():
+            chosen(path, kind)
+        elif not whole.exists():
+            chosen(whole, kind)
+        else:
+            question = _("{name} already exists. Replace it?").format(name=whole.name)
+            ask(parent, question, (_("Cancel"), None), (_("Replace"), lambda: chosen(whole, kind)))
+
+    dialog.fileSelected.connect(picked)
+    present(dialog)
+
+
+def _file_dialog(parent: QWidget, title: str, filters: list[str]) -> QFileDialog:
+    dialog = QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))))
+    dialog.setNameFilters(filters)
+    return dialog
+
+
+def _remembered(path: Path) -> Path:
+    QSettings().setValue("folder", str(path.parent))
+    return path

@@ -1,0 +1,1 @@
+"""The parts of the window. They talk to the session, never to each other."""

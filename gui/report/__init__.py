@@ -1,0 +1,1 @@
+"""The report: one content, written as Word or as PDF."""

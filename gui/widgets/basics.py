@@ -1,0 +1,173 @@
+"""Labels, buttons and layouts. Qt reads `<` as HTML and `&` as a shortcut; what is made here does neither."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gui.theme import colours, icon
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Part = QWidget | QLayout | None  # None is a stretch
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Roles are styled in resources/style.qss: title, heading, strong, muted, figure, error."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    return made
+
+
+def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
+    """Roles: primary, link."""
+    made = QPushButton(literal(text), autoDefault=False)
+    made.setProperty("role", role)
+    made.clicked.connect(clicked)
+    return made
+
+
+def icon_button(name: str, purpose: str, clicked: Callable[[], object] | None = None) -> QToolButton:
+    made = QToolButton(toolTip=tip(purpose), accessibleName=purpose, iconSize=QSize(16, 16))
+    made.setIcon(icon(name, colours().muted))
+    if clicked:
+        made.clicked.connect(clicked)
+    return made
+
+
+def literal(text: str) -> str:
+    """For a menu, tab, button or check box."""
+    return text.replace("&", "&&")
+
+
+def tip(text: str) -> str:
+    """For a tool tip."""
+    return f"<qt>{escape(text)}</qt>" if text else ""
+
+
+def row(*parts: Part, spacing: int = 8, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin)
+
+
+def _filled(box: Box, parts: Iterable[Part], spacing: int, margin: int) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
+    made = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
+    made.setContentsMargins(0, 0, 0, 0)
+    made.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in rows:
+        made.addRow(label(name), field)
+    return made
+
+
+def holding(layout: QLayout, role: str = "page") -> QFrame:
+    """A widget around a layout. The role "card" gives it a surface and a border."""
+    frame = QFrame()
+    frame.setProperty("role", role)
+    frame.setLayout(layout)
+    return frame
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area.setWidget(holding(layout))
+    return area
+
+
+def empty(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+        elif inner := item.layout():
+            empty(inner)
+            inner.deleteLater()
+
+
+def restyle(widget: QWidget, **properties: object) -> None:
+    """Set properties that the style sheet selects on."""
+    for name, value in properties.items():
+        if widget.property(name) != value:
+            widget.setProperty(name, value)
+            widget.style().polish(widget)
+
+
+class Choice(QComboBox):
+    """A drop-down of values. Connect `activated`, which only the user's own choice emits."""
+
+    def __init__(self, name: str, options: Iterable[tuple[Any, str]] = (), letters: int = 8) -> None:
+        super().__init__(accessibleName=name, focusPolicy=Qt.FocusPolicy.StrongFocus, maxVisibleItems=16)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self._values: list[Any] = []
+        self.offer(options)
+
+    def offer(self, options: Iterable[tuple[Any, str]]) -> None:
+        pairs = list(options)
+        self._values, texts = [value for value, _text in pairs], [text for _value, text in pairs]
+        if texts != [self.itemText(index) for index in range(self.count())]:
+            self.clear()
+            self.addItems(texts)
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def show_value(self, value: object) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling a page past a drop-down must not change a model or a patient.
+        event.ignore()
+
+
+class Fold(QWidget):
+    """Expert controls, one click away."""
+
+    def __init__(self, title: str, content: QLayout) -> None:
+        super().__init__()
+        self.content = holding(content)
+        self.toggle = QToolButton(text=literal(title), checkable=True, iconSize=QSize(12, 12))
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.setProperty("role", "fold")
+        self.toggle.toggled.connect(self._unfold)
+        self.setLayout(column(self.toggle, self.content, spacing=4))
+        self._unfold(False)
+
+    def _unfold(self, shown: bool) -> None:
+        self.toggle.setIcon(icon("unfolded" if shown else "folded", colours().muted))
+        self.content.setVisible(shown)

@@ -1,0 +1,69 @@
+"""Using the window as a person does."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
+
+from engine import ROOT
+from engine.tables.reading import read_table
+
+DATA = ROOT / "data"
+
+
+def settle(qtbot, session):
+    """Wait until all background work, any replay and the redrawing after them are over."""
+    while True:
+        qtbot.waitUntil(lambda: session.tasks.idle and not session.playback.playing, timeout=60_000)
+        qtbot.wait(10)
+        if session.tasks.idle:
+            return
+
+
+def open_trained(qtbot, session, path):
+    session.open_table(read_table(path), path, trained=True)
+    settle(qtbot, session)
+
+
+def named(parent, name):
+    """The one visible widget with this accessible name, or button with this text."""
+    found = [
+        widget
+        for widget in parent.findChildren(QWidget)
+        if widget.isVisible()
+        and name in (widget.accessibleName(), widget.text() if isinstance(widget, QAbstractButton) else None)
+    ]
+    assert len(found) == 1, f"{len(found)} widgets are named {name!r}"
+    return found[0]
+
+
+def click(qtbot, parent, name):
+    qtbot.mouseClick(named(parent, name), Qt.MouseButton.LeftButton)
+
+
+def type_into(qtbot, field, text, then=Qt.Key.Key_Return):
+    field.setFocus()
+    field.selectAll()
+    qtbot.keyClick(field, Qt.Key.Key_Backspace)
+    qtbot.keyClicks(field, text)
+    if then:
+        qtbot.keyClick(field, then)
+
+
+def pick(qtbot, choice, text):
+    """Choose from a drop-down with the keyboard."""
+    target = choice.findText(text)
+    assert target >= 0, f"{text!r} is not offered"
+    choice.showPopup()
+    choice.view().setCurrentIndex(choice.model().index(target, 0))
+    qtbot.keyClick(choice.view(), Qt.Key.Key_Return)
+
+
+def words(parent):
+    return "\n".join(label.text() for label in parent.findChildren(QLabel) if label.isVisible())
+
+
+def dialog(qtbot, kind):
+    def shown():
+        return [widget for widget in QApplication.topLevelWidgets() if isinstance(widget, kind) and widget.isVisible()]
+
+    qtbot.waitUntil(lambda: bool(shown()), timeout=20_000)
+    return shown()[-1]
