@@ -13,7 +13,7 @@ Rows = list[Sequence[object]]
 
 
 def outcomes(rng: np.random.Generator, log_odds: NDArray[np.float64]) -> NDArray[np.int_]:
-    return (rng.random(len(log_odds)) < 1 / (1 + np.exp(-log_odds))).astype(int)
+    return np.where(rng.random(len(log_odds)) < 1 / (1 + np.exp(-log_odds)), 1, 0)
 
 
 def fixed(values: Iterable[float], places: int) -> list[str]:

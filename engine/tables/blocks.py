@@ -62,6 +62,7 @@ def _parse(block: str, delimiter: str, grid: Grid) -> Batch | None:
 
 
 def _arrays(data: bytes, delimiter: str, grid: Grid, textual: set[int]) -> list[Any]:
+    gaps: dict[Any, list[str]] = {index: [""] if index in textual else _GAPS for index in range(len(grid.stores))}
     frame = pd.read_csv(
         io.BytesIO(data),
         sep=r"\s+" if delimiter == " " else delimiter,
@@ -69,8 +70,8 @@ def _arrays(data: bytes, delimiter: str, grid: Grid, textual: set[int]) -> list[
         decimal=grid.decimal,
         dtype=dict.fromkeys(textual, object) or None,
         keep_default_na=False,
-        na_values={index: [""] if index in textual else _GAPS for index in range(len(grid.stores))},
-        skipinitialspace=True,
+        na_values=gaps,
+        skipinitialspace=b" " in data,
         low_memory=False,
     )
     return [column.to_numpy() for _name, column in frame.items()]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats, Indices
 from ..progress import checkpoint
-from .numbers import DecimalMark, format_number, read_number
+from .numbers import Convention, format_number, read_number
 from .words import is_code, is_missing_mark
 
 Codes = NDArray[np.signedinteger[Any]]
@@ -47,10 +47,10 @@ class Coded:
 
     codes: Codes
     texts: tuple[str, ...]
-    decimal: DecimalMark | None = None  # how numbers among the texts are spelt
+    decimal: Convention | None = None  # how numbers among the texts are spelt
 
     @staticmethod
-    def of(texts: Iterable[str], decimal: DecimalMark | None = None) -> "Coded":
+    def of(texts: Iterable[str], decimal: Convention | None = None) -> "Coded":
         known = {"": -1}
         codes = np.fromiter((known.setdefault(text, len(known) - 1) for text in texts), np.int32)
         return Coded(codes, tuple(known)[1:], decimal)

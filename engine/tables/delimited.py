@@ -85,7 +85,7 @@ def _encoding_of(sample: bytes) -> str:
 
     found = chardet.detect(sample, max_bytes=20_000, include_encodings=ENCODINGS, compat_names=False)["encoding"]
     if found is None:
-        raise Refusal(_("This is not a text file or a spreadsheet that LogitDesk can read."))
+        raise Refusal(_("This is not a text file or a spreadsheet: it holds binary data, such as NUL characters."))
     return found
 
 
@@ -94,7 +94,8 @@ def read_stream(stream: TextIO, options: ReadOptions, as_typed: bool, lines: int
     while first.count("\n") < 50 and len(first) < _LONGEST_LINE and (more := _read_block(stream, _FIRST_BLOCK)):
         first += more
     if "\0" in first:
-        raise Refusal(_("This is not a text file or a spreadsheet that LogitDesk can read."))
+        line = first.count("\n", 0, first.index("\0")) + 1
+        raise Refusal(_("This is not a text file: line {line} holds a NUL character.").format(line=line))
     separator = options.separator or _find_separator(first)
     if (len(separator) != 1 and separator != "  ") or separator in '"\r\n':
         raise Refusal(_("“{separator}” cannot separate values.").format(separator=separator))
@@ -180,7 +181,7 @@ def _find_separator(text: str) -> str:
         numbers, uncut = sum(map(is_numeric, cells)), sum("\t" in cell or ";" in cell for cell in cells)
         evenness = count / len(rows)
         # Unlike commas and spaces, tabs on nearly every line are never there by chance.
-        certain = separator == "\t" and evenness > 0.8 and len(cells) > len(rows[-30:])
+        certain = separator == "\t" and evenness > 0.95 and len(cells) > len(rows[-30:])
         return evenness + certain + (numbers - uncut) / max(len(cells), 1)
 
     best = max(SEPARATORS, key=merit)

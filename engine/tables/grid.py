@@ -13,18 +13,18 @@ from ..i18n import _
 from ..progress import checkpoint
 from .cells import NO_ROWS, Cells, Coded, Numbers, Spelt, per_row
 from .guessing import guess_column, kind_of, with_default_outcome
-from .layout import Row, cell_text, column_names, decimal_mark, find_layout, is_blank, shown_marks
-from .numbers import DecimalMark
+from .layout import Row, cell_text, column_names, convention, find_layout, is_blank, shown_marks
+from .numbers import Convention, DecimalMark
 from .table import ReadOptions, Source, Table, check_size
 from .words import is_code, is_missing_mark, tidy
 
-_SAMPLED_CELLS = 20_000
+_SAMPLED_CELLS = 8000
 
 
 class Store:
     """One column as it grows. Room is reserved once, and pages that are never filled cost no memory."""
 
-    def __init__(self, sample: Sequence[object], decimal: DecimalMark | None, as_typed: bool, room: int) -> None:
+    def __init__(self, sample: Sequence[object], decimal: Convention, as_typed: bool, room: int) -> None:
         counts = Counter(tidy(text) for text in map(cell_text, sample) if not is_missing_mark(text))
         coded = 10 * sum(map(is_code, counts)) > len(counts)
         self.numeric = bool(counts) and not coded and kind_of(counts) == "number"
@@ -101,12 +101,10 @@ class Grid:
         for sample, texts in zip(samples, typed, strict=True):
             checkpoint()
             native = any(type(cell) is float for cell in sample)
-            decimal = options.decimal or decimal_mark(texts, in_file or ("." if native else None))
+            decimal = options.decimal or convention(texts, "." if native else in_file, options.separator)
             self.stores.append(Store(sample, decimal, as_typed, expected_rows))
         self.decimal: DecimalMark = in_file or "."
-        self._options = replace(
-            options, header=layout.header is not None, skip_rows=layout.skip_rows, decimal=self.decimal
-        )
+        self._options = replace(options, header=layout.header is not None, skip_rows=layout.skip_rows, decimal=in_file)
         self.size, self.as_typed = 0, as_typed
         self.add_rows(body)
 

@@ -9,7 +9,7 @@ from datetime import datetime, time
 from ..errors import Refusal
 from ..i18n import _
 from .names import EXAM_NAMES, distinct_names
-from .numbers import DecimalMark, format_number, is_ambiguous, read_number
+from .numbers import Convention, DecimalMark, format_number, is_ambiguous, read_number
 from .table import ReadOptions, check_size
 from .words import fold, is_missing_mark
 
@@ -183,13 +183,15 @@ def shown_marks(texts: Sequence[str]) -> Counter[DecimalMark]:
     return marks
 
 
-def decimal_mark(texts: Sequence[str], in_file: DecimalMark | None) -> DecimalMark | None:
+def convention(texts: Sequence[str], in_file: DecimalMark | None, separator: str | None) -> Convention:
     """The column's own evidence decides, then the file's. With neither, 1,234 is left for the user to settle."""
     if marks := shown_marks(texts):
         return marks.most_common(1)[0][0]
-    doubtful = [text for text in texts if is_ambiguous(text)]
-    with_comma = [text for text in doubtful if "," in text]
-    # Beside whole numbers in the hundreds, a mark that always has three digits after it groups thousands.
-    if doubtful and any(len(text) == 3 and text.isdecimal() for text in texts) and with_comma:
-        return "."
-    return None if with_comma and in_file is None else in_file or "."
+    if in_file:
+        return in_file
+    doubtful = "".join(filter(is_ambiguous, texts))
+    # Beside whole numbers in the hundreds, a mark that always has three digits after it may well group thousands.
+    hundreds = any(len(text) == 3 and text.isdecimal() for text in texts)
+    if "," in doubtful:
+        return "." if hundreds and separator != ";" else "?"
+    return "?" if doubtful and hundreds and separator != "," else "."

@@ -8,6 +8,7 @@ from ..errors import Refusal
 from ..i18n import _
 
 DecimalMark = Literal[".", ","]
+Convention = Literal[".", ",", "?"]  # "?": a file gives no clue, so neither 1,234 nor 1.234 can be read
 Censoring = Literal["limit", "half"]
 
 # Mapped one by one: Unicode normalisation would also turn 10² into 102.
@@ -29,7 +30,7 @@ def _with_point(text: str) -> float | None:
     return value if isfinite(value) else None
 
 
-def read_number(text: str, decimal: DecimalMark | None = None) -> float | None:
+def read_number(text: str, decimal: Convention | None = None) -> float | None:
     """The number that `text` spells, if any. With no mark given, 5.5 and 5,5 are both read and 1,234 is not."""
     text = (text if text.isascii() else text.translate(_NUMERIC)).strip()
     if decimal == "." or (decimal is None and "," not in text):
@@ -40,7 +41,7 @@ def read_number(text: str, decimal: DecimalMark | None = None) -> float | None:
     with_point = _with_point(text)
     if with_point is None:
         return with_comma
-    return with_point if with_comma is None else None
+    return with_point if with_comma in (None, with_point) else None
 
 
 def is_ambiguous(text: str) -> bool:
@@ -49,7 +50,7 @@ def is_ambiguous(text: str) -> bool:
     return len(readings) == 2 and None not in readings
 
 
-def read_censored(text: str, policy: Censoring, decimal: DecimalMark | None = None) -> float | None:
+def read_censored(text: str, policy: Censoring, decimal: Convention | None = None) -> float | None:
     """What stands in for a result such as <0.01. Only an upper bound is halved: half of >100 would contradict it."""
     found = _CENSORED.fullmatch(text.translate(NARROW).strip())
     if not found or (limit := read_number(found[2], decimal)) is None:

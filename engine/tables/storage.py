@@ -18,7 +18,7 @@ from ..i18n import _
 from ..progress import checkpoint
 from .cells import Cells, Coded, Numbers
 from .column import Aside, Column, Kind, Role
-from .numbers import Censoring, DecimalMark
+from .numbers import Censoring, Convention
 from .table import Source, Table, check_size
 
 _SETTINGS = "table/table.json"
@@ -42,7 +42,7 @@ class _StoredColumn(BaseModel):
     value_labels: tuple[tuple[str, str], ...]
     aside: Aside | None
     stored_as: Literal["numbers", "text"]
-    decimal: DecimalMark | None
+    decimal: Convention | None
 
 
 class _StoredTable(BaseModel):

@@ -16,7 +16,7 @@ from .numbers import DecimalMark
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a file. None asks for detection; in `Source.options` it means "does not apply"."""
+    """How to read a file. None asks for detection; in `Source.options` it means that nothing applies or was found."""
 
     encoding: str | None = None
     separator: str | None = None  # one character; " " is any run of spaces and "  " a run of two or more

@@ -1,9 +1,10 @@
 """What the words in a cell mean: the same value, no value, disease or no disease."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
-from .numbers import NARROW, DecimalMark, format_number, read_number
+from .numbers import NARROW, Convention, format_number, read_number
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -25,12 +26,15 @@ _HEALTH = _words(
 )
 _NEGATION = re.compile(r"(?:not?[ _-]|non[ _-]?|un|不|非|未|无|無|没有|沒有)(.+)")
 _GENOTYPE = re.compile(r"([a-z])\1", re.IGNORECASE)
+_INVISIBLE = str.maketrans("", "", "\u200b\u200e\u200f\ufeff")
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 
 
 def tidy(text: str) -> str:
     """`text` without regard to letter case, character width or spacing."""
-    return " ".join(text.translate(NARROW).casefold().split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(NARROW).translate(_INVISIBLE)
+    return " ".join(text.casefold().split())
 
 
 def is_code(text: str) -> bool:
@@ -38,13 +42,16 @@ def is_code(text: str) -> bool:
     return _CODE.fullmatch(text) is not None
 
 
-def fold(text: str, decimal: DecimalMark | None = None) -> str:
+def fold(text: str, decimal: Convention | None = None) -> str:
     """A key that every spelling of one value shares: Male and male, 1 and 1.0, but not AA, Aa and aa."""
     text = text.strip()
     number = read_number(text, decimal)
     if number is not None and abs(number) < 1e15:
         return format_number(number)
-    return text if _GENOTYPE.fullmatch(text) else tidy(text)
+    if _GENOTYPE.fullmatch(text):
+        return text
+    key = tidy(text)
+    return key[:-1] if key.endswith((".", "。")) and key[:-1].replace(" ", "").isalpha() else key
 
 
 def is_missing_mark(text: str) -> bool:

@@ -64,7 +64,7 @@ def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     small = []
     for name in names:
         checkpoint()
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height >= 20 and sheet.width >= 2:
             return sheet
         small.append(sheet)
@@ -80,4 +80,4 @@ def _named(book: CalamineWorkbook, names: tuple[str, ...], wanted: str) -> Calam
         raise Refusal(
             _("There is no sheet “{sheet}”. The sheets are: {names}.").format(sheet=wanted, names=listing(names, 40))
         )
-    return book.get_sheet_by_name(name)
+    return book.get_sheet_by_name(name, load_merged_cells=False)

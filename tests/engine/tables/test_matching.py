@@ -1,0 +1,53 @@
+import pytest
+
+from engine.errors import Refusal
+from engine.tables.choices import Choices
+from engine.tables.cohort import Outcome, Variable
+from engine.tables.matching import cohort_for, match_columns, patients_in
+
+VARIABLES = (Variable("sbp", label="Blood pressure", missing=("999",)), Variable("sex", ("M", "F")))
+EXAMS = (Variable("Exam 1"), Variable("Exam 2"))
+
+
+def test_columns_are_matched_by_name_or_label(read):
+    assert match_columns(read("SEX,blood_pressure\nM,120"), VARIABLES) == {"sbp": 1, "sex": 0}
+    table = read("a,sex\n120,M")
+    with pytest.raises(Refusal, match="Blood pressure"):
+        patients_in(table, VARIABLES, match_columns(table, VARIABLES))
+
+
+def test_position_counts_only_without_a_header(read):
+    assert match_columns(read("60,70\n61,71"), EXAMS) == {"Exam 1": 0, "Exam 2": 1}
+    assert match_columns(read("60,M,0\n61,F,1"), VARIABLES) == {"sbp": 0, "sex": 1}
+    assert match_columns(read("60,70,3,4\n61,71,5,6"), EXAMS) == {"Exam 1": None, "Exam 2": None}
+    assert match_columns(read("a,b\n60,70"), EXAMS) == {"Exam 1": None, "Exam 2": None}
+
+
+def test_every_row_is_kept_with_its_reason(read):
+    table = read("sbp,sex\n120,f\n999,M\n12O,M\n130,X\n140,")
+    patients = patients_in(table, VARIABLES, match_columns(table, VARIABLES))
+    assert patients.usable.tolist() == [True, False, False, False, False]
+    assert [column[0] for column in patients.columns] == [120, 1]
+    for reason, cause in zip(patients.reasons()[1:], ["No value for Blood", "“12O”", "“X”", "for sex"], strict=True):
+        assert cause in reason
+
+
+def diseased(table, ill, well, **choices):
+    outcome = Outcome("y", (ill,), (well,))
+    return cohort_for(table, VARIABLES, outcome, match_columns(table, VARIABLES), Choices(**choices)).diseased.tolist()
+
+
+def test_the_meaning_of_disease_is_the_models(read):
+    coded, worded = read("y,sbp,sex\n0.0,120,F\n1,130,M\n1,999,M"), read("y,sbp,sex\nno,120,F\nyes,130,M")
+    assert diseased(coded, "0", "1") == [True, False]
+    assert diseased(worded, "1", "0") == [False, True]
+    assert diseased(worded, "0", "1", positive=["no"]) == [True, False]
+    for table, labels in [(worded, "01"), (coded, "21")]:
+        with pytest.raises(Refusal, match="--positive"):
+            diseased(table, *labels)
+
+
+@pytest.mark.parametrize(("row", "cause"), [("1,12O,M", "12O"), ("1,120,X", "Row 3.*“X”")])
+def test_validation_drops_nothing_unseen(read, row, cause):
+    with pytest.raises(Refusal, match=cause):
+        diseased(read(f"y,sbp,sex\n0,120,F\n1,130,M\n{row}"), "1", "0")

@@ -1,0 +1,236 @@
+import hashlib
+import io
+import zipfile
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+import xlsxwriter
+
+from engine.errors import Refusal
+from engine.progress import Cancelled, listening
+from engine.tables import delimited
+from engine.tables.choices import Choices, choose
+from engine.tables.examples import EXAMPLES
+from engine.tables.questions import is_plain, open_questions
+from engine.tables.reading import ReadOptions, read_table, table_from_text
+from engine.tables.selection import build_cohort
+
+ROWS = [line.split(",") for line in EXAMPLES[0].path.read_text().split()]
+NUMBERS = np.array(ROWS, float)
+
+
+def lines(separator=",", end="\n", rows=ROWS):
+    return "".join(separator.join(row) + end for row in rows)
+
+
+def assert_is_the_example(table):
+    cohort = build_cohort(table)
+    np.testing.assert_array_equal(np.column_stack([*cohort.columns, cohort.diseased]), NUMBERS)
+
+
+LAYOUTS = {
+    "bare": lines(),
+    "carriage returns": "a,b,y\r" + lines(end="\r"),
+    "spaces": "  " + lines("   ", " \n  "),
+    "spaces and tabs": "a b y\n" + lines(" \t").replace("0 \t", "0 "),
+    "aligned names with spaces": "Exam one   Exam two   Has disease\n" + lines("    "),
+    "full-width commas": lines("，"),
+    "decimal commas": lines(";").replace(".", ","),
+    "decimal commas and spaces": lines(" ").replace(".", ","),
+    "quoted decimal commas": '"' + lines('"|"', '"\n"').replace(".", ",").replace("|", ",")[:-1],
+    "title": "Screening, 2026\nExported:,2026\n\na,b,y\n" + lines(end="\n\n") + ",,\n",
+    "title and no header": "Screening 2026\n" + lines(),
+    "separator line": "sep=;\na;b;y\n" + lines(";"),
+    "empty columns": lines(",,", ",\n"),
+    "numeric names": "2019,2020,y\n" + lines(),
+    "row names from R": "a b y\n" + lines(" ", rows=[[f'"{i}"', *row] for i, row in enumerate(ROWS, 1)]),
+    "index from pandas": ",a,b,y\n" + lines(rows=[[str(i), *row] for i, row in enumerate(ROWS)]),
+    "units under the names": "a,b,y\n(mg),(mg),\n" + lines(),
+    "footnote": "a,b,y\n" + lines() + "Source: the clinic\n",
+    "repeated header": "a,b,y\n" + lines(rows=ROWS[:50]) + "a,b,y\n" + lines(rows=ROWS[50:]),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts(read, layout):
+    assert_is_the_example(read(LAYOUTS[layout]))
+
+
+@pytest.mark.parametrize(
+    ("header", "codec"),
+    [("体检1,体检2,患病", "gbk"), ("體檢1,體檢2,患病", "big5"), ("体检1,体检2,患病", "utf-16"), ("a,b,y", "utf-16-le"),
+     ("体检1,体检2,患病", "utf-8-sig"), ("Größe,Blutdruck,Störung", "cp1252")],
+)  # fmt: skip
+def test_encodings(read, header, codec):
+    table = read(f"{header}\r\n" + lines(end="\r\n"), codec)
+    assert [column.name for column in table.columns] == header.split(",")
+    assert table.source.sha256 == hashlib.sha256((f"{header}\r\n" + lines(end="\r\n")).encode(codec)).hexdigest()
+    assert_is_the_example(table)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_options_as_understood_read_the_same_again(read, texts, layout):
+    table = read(LAYOUTS[layout])
+    assert texts(read(LAYOUTS[layout], **vars(table.source.options))) == texts(table)
+
+
+def test_names(read):
+    assert [column.name for column in read(lines()).columns] == ["Exam 1", "Exam 2", "Disease"]
+    assert [column.name for column in read("a,,a,y\n1,2,3,0\n4,5,6,1").columns] == ["a", "Column 2", "a (2)", "y"]
+    assert is_plain(read(lines())) and not is_plain(read(LAYOUTS["title"]))
+
+
+@pytest.mark.parametrize("first", ["6O.5,50,0", "<0.01,<2,0", "?,?,1", "about 60,50,1", "61,,"])
+def test_a_faulty_first_row_is_not_taken_for_a_header(read, first):
+    assert len(read(f"{first}\n" + lines())) == len(ROWS) + 1
+
+
+def test_a_table_of_words_alone(read):
+    body = "male,yes\nfemale,no\nmale,no\nfemale,yes\n"
+    assert len(read(body)) == len(read("sex,ill\n" + body)) == 4
+
+
+def test_an_ambiguous_mark_is_settled_by_the_file_or_asked(read):
+    def first_value(text, **options):
+        return build_cohort(read(text, **options)).columns[0][0]
+
+    assert first_value("a;b;y\n1,234;0,5;0\n2,345;1,5;1") == 1.234
+    assert first_value("a;b;y\n1,234;0.5;0\n2,345;1.5;1") == 1234
+    assert first_value("a;b;y\n1.234;0,5;0\n987;1,5;1") == 1234
+    assert first_value("a;y\n1,234;0\n2,345;1", decimal=",") == 1.234
+    for text in ("a;y\n1,234;0\n2,345;1", "a;y\n1.234;0\n987;1"):
+        with pytest.raises(Refusal, match=r"1.234.*thousands"):
+            first_value(text)
+
+
+def test_ids_keep_their_text_and_typed_cells_their_spelling(read, texts):
+    text = "id,card,x,y\n007,110101199003071234,1.50,0\n008,110101199003071235,NA,1\n"
+    assert texts(read(text))[0] == ["007", "110101199003071234", "1.5", "0"]
+    assert texts(read(text, as_typed=True)) == [line.split(",") for line in text.split()[1:]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("", "no data"), ("a,b,y\n", "no patients"), ("\0\1\2\3" * 99, "not a text"), (lines() + "1,2,3,4\n", "Row 161"),
+     (lines(" ") + "1 1\n", "Row 161"), ('a,b,y\n1,"2,0\n' + lines(), "quotation"),
+     ("a,b,y\n" + lines().replace(".", ","), "3 column names"), ("1," * 2001, "2,000 columns"),
+     ("1\n" * 5_002_000, "5,000,000 rows"), ("PK\3\4 broken", "workbook")],
+    ids=lambda value: value[:12].encode().hex(),
+)  # fmt: skip
+def test_refusals_name_the_cause(read, text, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(text)
+
+
+def test_an_absent_file_and_a_wrong_encoding(read, tmp_path):
+    with pytest.raises(Refusal, match=r"absent\.csv"):
+        read_table(tmp_path / "absent.csv")
+    with pytest.raises(Refusal, match="UTF-8"):
+        read("体检,患病\n1,0", "gbk", encoding="utf-8")
+
+
+def test_a_pasted_range():
+    assert_is_the_example(table_from_text("a\tb\ty\r\n" + lines("\t", "\r\n")))
+
+
+@pytest.fixture
+def large(monkeypatch):
+    """Rows enough for the fast reader, in small blocks."""
+    monkeypatch.setattr(delimited, "_FIRST_BLOCK", 4000)
+    monkeypatch.setattr(delimited, "_BLOCK", 50_000)
+    return "id,x,note,y\n" + "".join(f"{i + 1},{i % 977 / 8},{'ab'[i % 2]},{i % 3 % 2}\n" for i in range(13_000)) * 2
+
+
+@pytest.mark.parametrize("as_typed", [False, True])
+@pytest.mark.parametrize(
+    "late",
+    ["007,1.50,a,1", "123456789012345678,inf,a,1", "5,<0.01,未查,0", '5,"1,234.5","two\nlines",1', "5,True,None,NA"],
+)
+def test_the_fast_reader_agrees_with_the_plain_one(read, texts, large, late, as_typed):
+    table = read(f"{large}{late}\n", as_typed=as_typed)
+    plain = read("".join(large.splitlines(keepends=True)[:100]) + late, as_typed=as_typed)
+    assert len(table) == 26_001
+    assert [table.text(26_000, column) for column in range(4)] == texts(plain)[-1]
+    np.testing.assert_array_equal(table.columns[1].measurements.values[:-1], pd.read_csv(io.StringIO(large))["x"])
+
+
+def test_a_large_file_with_irregular_rows(read, large):
+    assert len(read(large + ",,,\n" + large)) == 52_000
+    with pytest.raises(Refusal, match="Row 26001 has 5"):
+        read(large + "1,2,5,a,1\n")
+
+
+def test_reading_can_be_cancelled(read, large):
+    def cancel(fraction):
+        if fraction:
+            raise Cancelled
+
+    with listening(cancel), pytest.raises(Cancelled):
+        read(large)
+
+
+def test_a_workbook(tmp_path):
+    path = tmp_path / "book.xlsx"
+    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd"}) as book:
+        book.add_worksheet("Notes").write_column(0, 0, ["About", "this file"])
+        sheet = book.add_worksheet("Patients")
+        sheet.write(1, 1, "Screening")
+        sheet.write_row(3, 1, ["seen", "a", "b", "y"])
+        for row, (a, b, y) in enumerate(ROWS, 4):
+            sheet.write_row(row, 1, [date(2026, 1, row % 28 + 1), float(a), b, y == "1"])
+    table = read_table(path)
+    assert_is_the_example(table)
+    assert (table.source.sheets, table.text(0, 0)) == (("Notes", "Patients"), "2026-01-05")
+    assert len(read_table(path, ReadOptions(sheet="notes"))) == 1
+    with pytest.raises(Refusal, match="Notes, Patients"):
+        read_table(path, ReadOptions(sheet="Other"))
+
+
+def test_a_workbook_too_large_to_unpack_is_refused_unread(tmp_path):
+    with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
+    with pytest.raises(Refusal, match="2 GB"):
+        read_table(tmp_path / "book.xlsx")
+
+
+def test_text_named_like_a_workbook(tmp_path):
+    (tmp_path / "export.xls").write_text(lines("\t"))
+    assert_is_the_example(read_table(tmp_path / "export.xls"))
+
+
+def test_spss_labels_and_declared_missing_values(tmp_path):
+    frame = pd.DataFrame({"age": [50, 999, 61, 70, 44], "race": [2, 1, 1, 9, 2], "low": [0, 1, 1, 0, 0]})
+    pyreadstat.write_sav(
+        frame,
+        tmp_path / "a.sav",
+        column_labels={"age": "Age of mother"},
+        variable_value_labels={"race": {1: "White", 2: "Black", 9: "Refused"}, "low": {0: "Heavy", 1: "Light"}},
+        missing_ranges={"age": [{"lo": 900, "hi": 1000}], "race": [9]},
+    )
+    table = read_table(tmp_path / "a.sav")
+    cohort = build_cohort(table)
+    assert cohort.rows.tolist() == [0, 2, 4] and cohort.outcome.positive == ("Light",)
+    assert [(each.title, each.levels) for each in cohort.variables] == [
+        ("Age of mother", ()),
+        ("race", ("White", "Black")),
+    ]
+    assert build_cohort(choose(table, Choices(positive=["0"]))).outcome.positive == ("Heavy",)
+
+
+@pytest.mark.parametrize(("name", "write"), [("a.dta", pyreadstat.write_dta), ("a.xpt", pyreadstat.write_xport)])
+def test_stata_and_sas(tmp_path, name, write):
+    write(pd.DataFrame(NUMBERS, columns=["a", "b", "y"]), tmp_path / name)
+    assert_is_the_example(read_table(tmp_path / name))
+    (tmp_path / name).write_bytes(b"damaged" * 99)
+    with pytest.raises(Refusal, match=name):
+        read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.path.name)
+def test_every_example_opens_with_no_question(example):
+    table = read_table(example.path)
+    cohort = build_cohort(table)
+    assert not open_questions(table) and 0.25 < cohort.events / len(cohort) < 0.6
