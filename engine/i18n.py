@@ -1,6 +1,10 @@
 """One gettext catalogue for the window, the command line, the report and the calculator."""
 
 import gettext
+import locale
+import os
+import re
+import sys
 
 from . import RESOURCES
 
@@ -14,6 +18,23 @@ def set_language(code: str) -> None:
     global _language, _catalogue
     _language = code
     _catalogue = gettext.translation("logitdesk", RESOURCES / "locale", [code], fallback=True)
+
+
+def closest_language(tag: str) -> str:
+    """For a tag such as zh_HK.UTF-8 or zh-Hant-TW. The script decides, and failing that the region."""
+    parts = re.split(r"[-_.@:]", tag.lower())
+    if parts[0] != "zh":
+        return "en"
+    return "zh_TW" if "hans" not in parts and {"hant", "tw", "hk", "mo"}.intersection(parts[1:3]) else "zh_CN"
+
+
+def system_language() -> str:
+    if sys.platform == "win32":
+        import ctypes
+
+        return closest_language(locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), ""))
+    tags = map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    return closest_language(next(filter(None, tags), ""))
 
 
 def language() -> str:

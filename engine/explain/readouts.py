@@ -9,10 +9,11 @@ from ..evaluation.confusion import Confusion, Interval
 from ..evaluation.performance import Performance
 from ..evaluation.sample_size import SampleSize
 from ..evaluation.validation import Validation
-from ..formatting import UNDEFINED, fixed, number, p_value, percent, ratio, threshold, with_interval
+from ..formatting import UNDEFINED, fixed, number, p_value, percent, ratio, risk, span, threshold, with_interval
 from ..i18n import _
 from ..model.inference import ChiSquare, LogOdds, coefficients, fit_statistics, has_inference
 from ..model.model import Model
+from ..model.prediction import Prediction
 from ..model.recipe import METHOD_NAMES
 from .effects import Effect
 
@@ -47,6 +48,19 @@ def cutoff_text(model: Model) -> str:
     if rule.kind == "sensitivity":
         return _("{cutoff} (for a sensitivity of {target})").format(cutoff=value, target=threshold(rule.value))
     return value
+
+
+def interval_text(prediction: Prediction) -> str:
+    return _("95% interval: {span}").format(span=span(prediction.low, prediction.high, risk))
+
+
+def call_text(prediction: Prediction) -> str:
+    text = (
+        _("Positive: at or above the cut-off of {cutoff}")
+        if prediction.positive
+        else _("Negative: below the cut-off of {cutoff}")
+    )
+    return text.format(cutoff=threshold(prediction.cutoff))
 
 
 def coefficient_table(model: Model) -> Readout:

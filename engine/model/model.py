@@ -15,7 +15,7 @@ from ..tables.cohort import Exclusions, Outcome, Variable
 from .domain import Domain
 from .recipe import CutoffRule, Method, Recipe
 
-SchemeKind = Literal["bootstrap", "folds", "holdout", "external"]
+SchemeKind = Literal["bootstrap", "folds", "holdout"]
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Training:
     safe_alpha: float | None = None
     profiles: tuple[Profile | None, ...] = ()  # Firth only: per coefficient, None where Wald's interval serves
     penalised_ratio: float | None = None
+    several_peaks: bool = False  # Firth only: quite different coefficients fit as well, so these have no intervals
 
 
 @dataclass(frozen=True)

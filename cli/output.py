@@ -1,0 +1,59 @@
+"""A command's result, for a program as strict JSON and for a person as aligned text."""
+
+import json
+import math
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.evaluation.verdict import Statement
+from engine.explain.readouts import Readout
+from engine.model.findings import Finding
+from engine.records import Record
+
+
+@dataclass(frozen=True)
+class Output:
+    record: Record
+    blocks: Sequence[str | Readout | None]
+
+    def as_json(self) -> str:
+        return json.dumps(_strict(self.record), ensure_ascii=False, indent=2, allow_nan=False)
+
+    def as_text(self) -> str:
+        return "\n\n".join(block if isinstance(block, str) else _aligned(block) for block in self.blocks if block)
+
+
+def findings_text(findings: Iterable[Finding]) -> str:
+    return "\n".join(f"! {finding.message}" for finding in findings)
+
+
+def verdict_text(statements: Iterable[Statement]) -> str:
+    return "\n".join(f"* {statement.heading}\n  {statement.text}" for statement in statements)
+
+
+def _strict(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    plain = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(plain, float) and not math.isfinite(plain) else plain
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _aligned(readout: Readout) -> str:
+    widths = [max(map(_width, cells)) for cells in zip(readout.header, *readout.rows, strict=True)]
+
+    def line(cells: Sequence[str]) -> str:
+        gaps = [" " * (width - _width(text)) for text, width in zip(cells, widths, strict=True)]
+        padded = (text + gaps[i] if i < readout.labels else gaps[i] + text for i, text in enumerate(cells))
+        return "  ".join(padded).rstrip()
+
+    rule = "-" * (sum(widths) + 2 * (len(widths) - 1))
+    return "\n".join([readout.title, line(readout.header), rule, *map(line, readout.rows), readout.note]).rstrip()

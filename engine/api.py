@@ -1,0 +1,170 @@
+"""LogitDesk from Python. Keywords are the command line's options: see `options.Options`.
+
+Input that cannot be used raises `Refusal`, a ValueError.
+"""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from .analysis import for_colleagues
+from .errors import Refusal
+from .evaluation import external, validation
+from .evaluation.comparison import Comparison, compare_logits
+from .evaluation.performance import Assessment, Performance
+from .evaluation.sample_size import SampleSize, sample_size_for
+from .evaluation.verdict import Statement, external_findings, external_verdict, validation_findings, verdict
+from .explain.effects import effects
+from .explain.equation import equation
+from .i18n import _
+from .model.findings import Finding, fit_findings
+from .model.inference import FitStatistics, fit_statistics
+from .model.model import Model, Training
+from .model.prediction import risks
+from .model.storage import load_model, save_model
+from .options import Options, Study, choices_of, study
+from .records import coefficient_records, net_benefit_records, odds_ratio_records
+from .tables.frames import table_from_frame
+from .tables.matching import cohort_for, match_columns, patients_in
+
+__all__ = ["Evaluation", "Refusal", "TrainedModel", "Validated", "compare", "load", "train", "validate"]
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel:
+    model: Model
+    source: Study | None = None  # None once it has been saved and loaded, or adjusted
+
+    @property
+    def training(self) -> Training:
+        """Method, λ (`strength`), `converged`, `iterations`, `cost`, `rows` and `events`."""
+        return self.model.training
+
+    @property
+    def cutoff(self) -> float:
+        return self.model.cutoff
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        return pd.DataFrame(coefficient_records(self.model))
+
+    @property
+    def statistics(self) -> FitStatistics:
+        return fit_statistics(self.model)
+
+    @property
+    def equation(self) -> str:
+        return equation(self.model).text
+
+    @property
+    def findings(self) -> list[Finding]:
+        return fit_findings(self.model) + (self.source.column_findings if self.source else [])
+
+    def odds_ratios(self) -> pd.DataFrame:
+        """Multivariable beside univariable, with VIF and tests of non-linearity."""
+        if self.source is None:
+            raise Refusal(_("Univariable odds ratios need the training patients, which a saved model does not hold."))
+        return pd.DataFrame(odds_ratio_records(effects(self.source.fit, dict(self.source.settings.steps))))
+
+    def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Columns are matched by name. A row with a missing or unusable value gets NaN."""
+        table, variables = table_from_frame(frame), self.model.variables
+        patients = patients_in(table, variables, match_columns(table, variables))
+        found = vars(risks(self.model, patients.columns))
+        return pd.DataFrame(
+            {name: np.where(patients.usable, values, np.nan) for name, values in found.items()}, frame.index
+        )
+
+    def evaluate(self, frame: pd.DataFrame, **options: Unpack[Options]) -> "Evaluation":
+        """External validation: the model is never refitted."""
+        table, model = table_from_frame(frame), self.model
+        mapping = match_columns(table, model.variables)
+        cohort = cohort_for(table, model.variables, model.outcome, mapping, choices_of(table, options))
+        return Evaluation(external.evaluate(model, cohort))
+
+    def at_prevalence(self, prevalence: float) -> "TrainedModel":
+        return TrainedModel(external.at_prevalence(self._handed_on(), prevalence))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """A newly trained model is validated first, so that the file carries its performance."""
+        save_model(self._handed_on(), Path(path))
+
+    def _handed_on(self) -> Model:
+        return for_colleagues(self.source.settings, self.source.fit) if self.source else self.model
+
+
+@dataclass(frozen=True, eq=False)
+class Validated:
+    model: TrainedModel
+    apparent: Performance
+    validated: Performance
+    resamples: int
+    failed: int
+    assessment: Assessment  # the ROC curve, risk groups with Hosmer-Lemeshow, and the decision curve
+    sample_size: SampleSize
+    verdict: list[Statement]
+    findings: list[Finding]
+
+    @property
+    def net_benefit(self) -> pd.DataFrame:
+        return pd.DataFrame(net_benefit_records(self.assessment))
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    external: external.ExternalValidation
+
+    @property
+    def performance(self) -> Performance:
+        return self.external.assessment.performance
+
+    @property
+    def net_benefit(self) -> pd.DataFrame:
+        return pd.DataFrame(net_benefit_records(self.external.assessment))
+
+    @property
+    def verdict(self) -> list[Statement]:
+        return external_verdict(self.external)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return external_findings(self.external)
+
+    def recalibrated(self) -> TrainedModel:
+        return TrainedModel(external.recalibrated(self.external))
+
+
+def train(frame: pd.DataFrame, **options: Unpack[Options]) -> TrainedModel:
+    found = study(table_from_frame(frame), options)
+    return TrainedModel(found.fit.model, found)
+
+
+def validate(frame: pd.DataFrame, **options: Unpack[Options]) -> Validated:
+    found = study(table_from_frame(frame), options)
+    model, result = found.fit.model, validation.validate(found.fit, found.settings.scheme)
+    size = sample_size_for(model, found.settings.r_squared)
+    return Validated(
+        TrainedModel(model, found),
+        result.apparent,
+        result.validated,
+        result.resamples,
+        result.failed,
+        result.best_evidence,
+        size,
+        verdict(model, result, size),
+        validation_findings(model, result, size) + found.column_findings,
+    )
+
+
+def load(path: str | PathLike[str]) -> TrainedModel:
+    return TrainedModel(load_model(Path(path)))
+
+
+def compare(first: TrainedModel, second: TrainedModel, frame: pd.DataFrame, **options: Unpack[Options]) -> Comparison:
+    """The paired DeLong test of the second model's AUC minus the first's, on the rows that both can score."""
+    one, other = (model.evaluate(frame, **options).external for model in (first, second))
+    return compare_logits(one.cohort, one.logits, other.cohort, other.logits)
