@@ -70,7 +70,7 @@ def _arrays(data: bytes, delimiter: str, grid: Grid, textual: set[int]) -> list[
         decimal=grid.decimal,
         dtype=dict.fromkeys(textual, object) or None,
         keep_default_na=False,
-        na_values=gaps,
+        na_values=gaps if textual else _GAPS,
         skipinitialspace=b" " in data,
         low_memory=False,
     )

@@ -25,10 +25,11 @@ _DATE = re.compile(
 _WITH_UNIT = re.compile(r"[$€£¥(]?\s?[+-]?[\d.,]*\d\s?[^\d]{0,10}")
 _ID_NAME = re.compile(
     r"(?:.*[ _.-])?(?:id|uid|mrn)|id[ _.-].*|#|no\.?|nr\.?|index|idx|obs|seq|seqn|serial|eid|pid|unnamed: 0|row\.?names"
-    r"|(?:patient|pt|pat|subject|subj|case|record|sample|study|participant|row|serial|hospital|chart)"
+    r"|(?:patient|pt(?=.)|pat|subject|subj|case|record|sample|study|participant|row|serial|hospital|chart)"
     r"[ _.-]?(?:id|no\.?|nr\.?|num|number|code|#)?|.*(?:phone|zip code|postcode).*"
     r"|.*(?:[编編序院案历歷诊診证證卡本记記床]号|[編序院案歷診證卡本記床]號|[号號][码碼]|电话|電話|[^a-z]id)"
 )
+_CAMEL_CASE_ID = re.compile(r"[a-z]I[Dd]$")
 _PERSON_NAME = re.compile(r"(?:(?:patient|first|last|full|given|family|sur)[ _.-]?)?name|.*姓名|名字")
 _DATE_NAME = re.compile(r"(?:.*[ _.-])?(?:date|dob)(?:[ _.-].*)?|.*日期")
 
@@ -91,10 +92,14 @@ def _numbers_aside(name: str, cells: Cells, first: bool) -> Aside | None:
     distinct = len(np.unique(values))
     if distinct <= 2 or (values != np.rint(values)).any():
         return None
-    if distinct > min(20, len(values) / 2) and (_ID_NAME.fullmatch(key) or name.endswith(("ID", "Id"))):
+    named = _ID_NAME.fullmatch(key) or _CAMEL_CASE_ID.search(name)
+    # An ID repeats when patients have several visits. A vaguer name, such as "index" or "NO", may be a measurement.
+    if named and key.endswith(("id", "mrn", "号", "號")) and distinct > min(20, len(values) / 2):
         return "identifier"
     if distinct < 0.8 * len(values):
         return None
+    if named:
+        return "identifier"
     unnamed = first and is_made_up(name)
     if (any(map(is_code, sample.words.texts)) and len(values) >= 20) or (unnamed and np.median(values) > 500_000):
         return "identifier"

@@ -13,7 +13,7 @@ from ..progress import checkpoint
 from .cells import paced, per_row
 from .choices import Choices, with_gaps_declared, with_positive
 from .cohort import Cohort, Outcome, Variable
-from .column import Column
+from .column import Column, Kind
 from .names import is_made_up, listing
 from .questions import Unanswered, stray_cells, which_positive
 from .selection import at_rows, complete_rows, outcome_in
@@ -99,8 +99,8 @@ def _matched(table: Table, variables: Sequence[Variable], mapping: ColumnMap) ->
         index = mapping[variable.name] or 0
         column = table.columns[index]
         missing, censored = (*column.missing, *variable.missing), column.censored or variable.censored
-        kind = "category" if variable.levels else "number"
-        matched.append((index, replace(column, kind=kind, missing=missing, censored=censored)))  # type: ignore[arg-type]
+        kind: Kind = "category" if variable.levels else "number"
+        matched.append((index, replace(column, kind=kind, missing=missing, censored=censored)))
     return matched
 
 

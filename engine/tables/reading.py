@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -11,7 +10,7 @@ import numpy as np
 
 from ..errors import Refusal
 from ..i18n import _
-from ..progress import checkpoint
+from .background import awaited, start
 from .cells import Numbers
 from .column import Column
 from .delimited import read_delimited, read_stream
@@ -36,17 +35,13 @@ def read_table(path: Path | str, options: ReadOptions = _DETECT, as_typed: bool 
         if path.exists() and not path.is_file():
             raise Refusal(_("{path} is not a file.").format(path=path))
         check_size(size=path.stat().st_size)
-        with ThreadPoolExecutor(1) as pool:
-            checksum = pool.submit(_sha256, path, abandoned)
-            try:
-                table = _read(path, options, as_typed)
-                while wait([checksum], timeout=0.03).not_done:
-                    checkpoint()
-            finally:
-                abandoned.set()
-        return replace(table, source=replace(table.source, name=path.name, sha256=checksum.result()))
+        checksum = start(lambda: _sha256(path, abandoned))
+        table = _read(path, options, as_typed)
+        return replace(table, source=replace(table.source, name=path.name, sha256=awaited(checksum)))
     except OSError as error:
         raise Refusal(_("Could not read {path}: {reason}.").format(path=path, reason=error.strerror or error)) from None
+    finally:
+        abandoned.set()
 
 
 def _read(path: Path, options: ReadOptions, as_typed: bool) -> Table:

@@ -11,12 +11,13 @@ import pyreadstat
 from ..errors import Refusal
 from ..i18n import _
 from ..progress import checkpoint
+from .background import awaited, start
 from .cells import Cells, Coded, Numbers, paced
 from .column import Column
 from .guessing import guess_column, with_default_outcome
 from .layout import cell_text
 from .names import distinct_names
-from .numbers import format_number, read_number
+from .numbers import format_number
 from .table import ReadOptions, Source, Table, check_size
 from .words import fold
 
@@ -30,10 +31,10 @@ class _Yielding(io.BufferedReader):
         return super().read(size)
 
 
-def read_statistical(path: Path, options: ReadOptions) -> Table:
+def _load(path: Path, encoding: str | None) -> tuple[dict[str, Any], Any]:
     suffix = path.suffix.lower()
     reader = getattr(pyreadstat, _READERS.get(suffix, "read_xport"))
-    settings: dict[str, Any] = {"output_format": "dict", "encoding": options.encoding}
+    settings: dict[str, Any] = {"output_format": "dict", "encoding": encoding}
     if suffix in (".sav", ".zsav"):
         settings["user_missing"] = True
     try:
@@ -45,6 +46,11 @@ def read_statistical(path: Path, options: ReadOptions) -> Table:
             data, meta = reader(stream, **settings)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
         raise Refusal(_("{name} cannot be read: {reason}").format(name=path.name, reason=error)) from None
+    return data, meta
+
+
+def read_statistical(path: Path, options: ReadOptions) -> Table:
+    data, meta = awaited(start(lambda: _load(path, options.encoding)))
     if not data or not len(next(iter(data.values()))):
         raise Refusal(_("The file holds no data."))
     columns = []
@@ -77,8 +83,7 @@ def _column(name: str, values: Any, meta: Any, first: bool) -> Column:
     if column.has_at_most(len(labels)) and labels.keys() >= set(column.levels.keys):
         return replace(column, kind="category")
     # Labels on only some values of a measurement explain them, as in 999 = "refused"; they make no categories.
-    numeric = {code: label for code, label in labels.items() if read_number(code) is not None}
-    return replace(column, value_labels=tuple(numeric.items()))
+    return column
 
 
 def _within(cells: Cells, low: float | str, high: float | str) -> list[str]:

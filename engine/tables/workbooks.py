@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -11,6 +12,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from ..errors import Refusal
 from ..i18n import _
 from ..progress import checkpoint
+from .background import awaited, start
 from .grid import Grid
 from .layout import is_blank
 from .names import listing, name_key
@@ -20,7 +22,8 @@ _BATCH_CELLS = 20_000
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+[0-9]+:([A-Z]{1,3})([0-9]{1,9})"')
 
 
-def read_workbook(path: Path, options: ReadOptions, as_typed: bool) -> Table:
+def _load(path: Path, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...]]:
+    """One sheet, and the names of all."""
     try:
         if zipfile.is_zipfile(path):
             _check_archive(path)
@@ -28,13 +31,17 @@ def read_workbook(path: Path, options: ReadOptions, as_typed: bool) -> Table:
             sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             names = tuple(sheet.name for sheet in sheets)
             visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-            sheet = _first_table(book, visible) if options.sheet is None else _named(book, names, str(options.sheet))
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
+            return _first_table(book, visible) if wanted is None else _named(book, names, str(wanted)), names
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise Refusal(
             _("{name} cannot be read as a workbook. It may be damaged or protected by a password ({reason}).").format(
                 name=path.name, reason=error
             )
         ) from None
+
+
+def read_workbook(path: Path, options: ReadOptions, as_typed: bool) -> Table:
+    sheet, names = awaited(start(lambda: _load(path, options.sheet)))
     check_size(sheet.height - 1, sheet.width)
     rows = (row for row in sheet.iter_rows() if not is_blank(row)) if sheet.height else iter(())
     batch = max(200, _BATCH_CELLS // max(sheet.width, 1))
@@ -63,7 +70,6 @@ def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     """The first sheet that is big enough to be data, or else the biggest: a cover or notes may come first."""
     small = []
     for name in names:
-        checkpoint()
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height >= 20 and sheet.width >= 2:
             return sheet

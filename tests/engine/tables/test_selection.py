@@ -98,11 +98,11 @@ def test_ids_are_set_aside_and_measurements_are_not():
     table = table_of(
         n=count + 1, 住院号=count * 7 + 90210, who=[f"Person {chr(65 + i)}{i}x" for i in count],
         seen=pd.date_range("2026-01-01", periods=40), age=count + 30, platelets=count * 977 + 150_000,
-        NO=count / 7, y=count % 2,
+        NO=count % 25, LIPID=count * 3 + 90, y=count % 2,
     )  # fmt: skip
     reasons = [(aside.title, aside.reason) for aside in set_aside_columns(table)]
     assert reasons == [("n", "row numbers"), ("住院号", "identifier"), ("who", "text"), ("seen", "date")]
-    assert [variable.name for variable in build_cohort(table).variables] == ["age", "platelets", "NO"]
+    assert [variable.name for variable in build_cohort(table).variables] == ["age", "platelets", "NO", "LIPID"]
     assert not set_aside_columns(table_of(x=range(1, 7), z=[3, 1, 4, 1, 5, 9], y=[0, 0, 0, 1, 1, 1]))
 
 
