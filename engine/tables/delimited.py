@@ -45,6 +45,7 @@ _FIRST_BLOCK = 1 << 17
 _BLOCK = 1 << 21
 _LONGEST_LINE = 1 << 22
 _ROWS_ABOVE_DATA = 1000
+_CELL_ENDS = bytes.maketrans(b",;\t\r", b"\n" * 4)
 _NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
 
 
@@ -65,19 +66,21 @@ def read_delimited(path: Path, options: ReadOptions, as_typed: bool) -> Table:
 
 
 def _survey(path: Path) -> tuple[int, bytes]:
-    """The number of lines, and the first lines that are not plain ASCII: numbers would only mislead chardet."""
-    count, sample = 0, bytearray()
+    """The number of lines, and one of each cell that is not plain ASCII: numbers and repeats mislead chardet."""
+    count, sampled, cells = 0, 0, dict[bytes, bytes]()
     with path.open("rb") as stream:
         while chunk := stream.read(1 << 18):
             checkpoint()
             first = stream.tell() == len(chunk)
-            if len(sample) < 20_000 and (first or not chunk.isascii()):
+            if sampled < 4 and (first or not chunk.isascii()):
+                sampled += 1
                 chunk += stream.readline(1 << 16)
-                sample += b"".join(filter(_NOT_ASCII.search, chunk.splitlines(keepends=True)))
+                for cell in filter(_NOT_ASCII.search, dict.fromkeys(chunk.translate(_CELL_ENDS).split(b"\n"))):
+                    cells.setdefault(cell.translate(None, b"0123456789.-"), cell)
             octets = np.frombuffer(chunk, np.uint8)
             count += int(np.count_nonzero(octets == ord("\n")) or np.count_nonzero(octets == ord("\r")))
             check_size(rows=count - _ROWS_ABOVE_DATA)
-    return count + 1, bytes(sample)
+    return count + 1, b"\n".join(cells.values())
 
 
 def _encoding_of(sample: bytes) -> str:

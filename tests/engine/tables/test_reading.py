@@ -71,6 +71,14 @@ def test_encodings(read, header, codec):
     assert_is_the_example(table)
 
 
+@pytest.mark.parametrize(
+    ("labels", "codec"),
+    [("阴性 阳性", "gbk"), ("否 是", "gbk"), ("陰性 陽性", "big5"), ("否 是", "big5"), ("否 是", "utf-16")],
+)
+def test_chinese_in_the_body_alone(read, labels, codec):
+    assert_is_the_example(read(lines(rows=[[a, b, labels.split()[int(y)]] for a, b, y in ROWS]), codec))
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_the_options_as_understood_read_the_same_again(read, texts, layout):
     table = read(LAYOUTS[layout])
