@@ -100,8 +100,9 @@ class Grid:
         self.stores = []
         for sample, texts in zip(samples, typed, strict=True):
             checkpoint()
-            native = any(type(cell) is float for cell in sample)
-            decimal = options.decimal or convention(texts, "." if native else in_file, options.separator)
+            # A workbook's own numbers show a column's size, but not how the text beside them is spelt.
+            whole = [cell_text(cell) for cell in sample if isinstance(cell, (int, float)) and cell % 1 == 0]
+            decimal = options.decimal or convention(texts + whole, in_file, options.separator)
             self.stores.append(Store(sample, decimal, as_typed, expected_rows))
         self.decimal: DecimalMark = in_file or "."
         self._options = replace(options, header=layout.header is not None, skip_rows=layout.skip_rows, decimal=in_file)

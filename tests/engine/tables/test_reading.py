@@ -197,6 +197,15 @@ def test_a_workbook(tmp_path):
         read_table(path, ReadOptions(sheet="Other"))
 
 
+def test_numbers_typed_as_text_beside_a_workbooks_own(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([["a", "b", "y"], ["1.234", "0,5", 0], [987, 1.234, 1]]):
+            sheet.write_row(row, 0, cells)
+    columns = build_cohort(read_table(tmp_path / "book.xlsx")).columns
+    assert [column.tolist() for column in columns] == [[1234, 987], [0.5, 1.234]]
+
+
 def test_a_workbook_too_large_to_unpack_is_refused_unread(tmp_path):
     with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as archive:
         archive.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
