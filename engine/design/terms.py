@@ -67,7 +67,7 @@ def plan_terms(
     curved = [
         position
         for position, (variable, column) in enumerate(pairs)
-        if degree > 1 and not variable.levels and not knots[position] and not _two_valued(column)
+        if degree > 1 and not variable.levels and not knots[position] and not is_two_valued(column)
     ]
     _check_count(sum(map(len, own)) + comb(len(curved) + degree, degree) - 1 - len(curved))
 
@@ -93,7 +93,7 @@ def _own_factors(position: int, variable: Variable, knots: tuple[float, ...]) ->
     return [Factor(position, "power", 1), *(Factor(position, "spline", piece) for piece in range(len(knots) - 2))]
 
 
-def _two_valued(column: Values) -> bool:
+def is_two_valued(column: Values) -> bool:
     return bool(((column == column.min()) | (column == column.max())).all())
 
 
@@ -101,7 +101,7 @@ def _knots(variable: Variable, column: Values) -> tuple[float, ...]:
     if variable.levels:
         raise Refusal(_("“{name}” is a category; only a number can have a spline.").format(name=variable.title))
     knots = np.unique(np.quantile(column, KNOT_QUANTILES))
-    if len(knots) < 3 or _two_valued(column):
+    if len(knots) < 3 or is_two_valued(column):
         raise Refusal(_("“{name}” has too few different values for a spline.").format(name=variable.title))
     return tuple(knots.tolist())
 

@@ -75,4 +75,4 @@ def risk_groups(sorted_risks: Floats, diseased: Flags, fitted_here: bool) -> Ris
     predicted, observed = (np.add.reduceat(values, starts, dtype=float) / size for values in (sorted_risks, diseased))
     variance = np.maximum(predicted * (1 - predicted), 1e-300)
     statistic = float((size * (observed - predicted) ** 2 / variance).sum())
-    return RiskGroups(size, predicted, observed, ChiSquare(statistic, len(size) - 2 * fitted_here))
+    return RiskGroups(size, predicted, observed, ChiSquare(statistic, max(len(size) - 2 * fitted_here, 0)))

@@ -64,7 +64,7 @@ class Performance:
             auc=auc,
             auc_low=low,
             auc_high=high,
-            brier=brier,
+            brier=min(max(brier, 0), 1),
             slope=slope,
             intercept=intercept,
             confusion=self.confusion.with_rates(sensitivity, specificity),

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..design.design import Design
-from ..design.learning import learn_design, well_determined
+from ..design.learning import learn_design
 from ..errors import Refusal
 from ..model.estimation import estimate
 from ..model.fitting import Fit, fit
@@ -16,6 +16,7 @@ from ..solvers.newton import ROUGH_TOLERANCE, newton
 from ..solvers.separation import overlap_proved
 
 MOST_IN_BATCH = 64
+MOST_IN_SLOW_BATCH = 16  # progress is reported batch by batch
 BATCH_CELLS = 2**16
 
 
@@ -41,7 +42,8 @@ class Resampler:
             self.recipe = replace(self.recipe, penalty="firth", strength=None)
         self.plain = self.recipe.method == "maximum-likelihood"
         self.full = fit(full.cohort, self.recipe) if self.plain and self.recipe != full.model.recipe else full
-        self.batch_size = min(max(BATCH_CELLS // len(full.cohort), 1), MOST_IN_BATCH)
+        most = MOST_IN_BATCH if self.plain else MOST_IN_SLOW_BATCH
+        self.batch_size = min(max(BATCH_CELLS // len(full.cohort), 1), most)
 
     def refit(self, weights: Floats) -> Refits:
         """Maximum likelihood ignores scaling, so the batch can share a design and start from the full fit.
@@ -56,8 +58,7 @@ class Resampler:
             objective = replace(found.objective, weights=weights[possible])
             hessian = found.solution.hessian.repeat(possible.sum(), axis=0) if objective.costly else None
             solution = newton(objective, theta[possible], hessian, tolerance=ROUGH_TOLERANCE, most_steps=30)
-            sound = solution.converged & well_determined(solution.hessian)
-            shared[possible] = sound & overlap_proved(objective.matrix, solution.last_step)
+            shared[possible] = solution.converged & overlap_proved(objective.matrix, solution)
             theta[possible] = solution.theta
         alone = {int(member): self._refit_alone(weights[member]) for member in np.flatnonzero(possible & ~shared)}
         return Refits(shared, theta, {member: model for member, model in alone.items() if model})

@@ -32,6 +32,8 @@ class Scheme:
             raise Refusal(_("Cross-validation needs at least 2 folds, and from 1 to 100 repeats."))
         if not 0 < self.share < 1:
             raise Refusal(_("The held-out share must be between 0 and 1, such as 0.2."))
+        if self.seed < 0:
+            raise Refusal(_("The seed must be zero or more."))
 
     @property
     def fits(self) -> int:

@@ -54,7 +54,8 @@ def external_verdict(external: ExternalValidation) -> list[Statement]:
 
 
 def validation_findings(model: Model, validation: Validation, size: SampleSize) -> list[Finding]:
-    findings = fit_findings(model) + _worse_than_chance(validation.validated)
+    message = _("The validated AUC is below 0.5: these predictors have not been shown to say anything of the outcome.")
+    findings = fit_findings(model) + _worse_than_chance(validation.validated, message)
     if model.training.rows < size.needed:
         findings.append(Finding("small_sample", _sample_size(model, size).text))
     if validation.failed:
@@ -72,7 +73,8 @@ def validation_findings(model: Model, validation: Validation, size: SampleSize) 
 
 def external_findings(external: ExternalValidation) -> list[Finding]:
     cohort = external.cohort
-    findings = _worse_than_chance(external.assessment.performance) + exclusion_findings(cohort.exclusions)
+    message = _("The AUC is below 0.5: the model ranks these patients backwards. Check which value means disease.")
+    findings = _worse_than_chance(external.assessment.performance, message) + exclusion_findings(cohort.exclusions)
     if external.out_of_range:
         message = _("Patients with a value outside the model's training range: {count:,}.")
         findings.append(Finding("out_of_range", message.format(count=external.out_of_range)))
@@ -90,8 +92,7 @@ def with_track_record(model: Model, validation: Validation) -> Model:
     return replace(model, track_record=TrackRecord(validation.scheme.kind, found.auc, *defined))
 
 
-def _worse_than_chance(performance: Performance) -> list[Finding]:
-    message = _("The AUC is below 0.5: the model ranks these patients backwards. Check which value means disease.")
+def _worse_than_chance(performance: Performance, message: str) -> list[Finding]:
     return [Finding("worse_than_chance", message)] if performance.auc < 0.5 - 1e-9 else []
 
 
@@ -100,6 +101,8 @@ def _discrimination(performance: Performance) -> Statement:
     grade: Grade
     if auc < 0.6 or performance.auc_low <= 0.5:
         grade, heading = "poor", _("Not shown to do much better than chance")
+    elif math.isnan(performance.auc_low):
+        grade, heading = "caution", _("Separates these patients, but may not do so for others")
     elif auc < 0.7:
         grade, heading = "caution", _("Separates patients weakly")
     elif auc < 0.8:
@@ -115,7 +118,7 @@ def _discrimination(performance: Performance) -> Statement:
 
 def _calibration(performance: Performance, assessment: Assessment) -> Statement:
     slope, intercept = performance.slope, performance.intercept
-    if math.isnan(slope):
+    if math.isnan(slope + intercept):
         text = _("The calibration slope cannot be estimated from these patients.")
         return Statement("caution", _("Probabilities could not be checked"), text)
     figures = _("Calibration slope {slope} (ideal 1), intercept {intercept} (ideal 0).")

@@ -11,7 +11,7 @@ from ..errors import Refusal
 from ..formatting import number
 from ..i18n import _
 from ..model.fitting import Fit, fit, profile_of, with_predictors
-from ..model.inference import ChiSquare, LogOdds, joint_test, log_odds, variance_inflation
+from ..model.inference import ChiSquare, LogOdds, has_inference, joint_test, log_odds, variance_inflation
 from ..model.model import Model
 from ..model.recipe import Recipe
 from ..progress import checkpoint, subtask
@@ -101,7 +101,7 @@ def _log_odds(found: Fit, position: int, start: float, to: float) -> LogOdds:
     model = found.model
     ends = model.design.encode(varying(model.variables, model.domain.typical, {position: np.array([start, to])}))
     contrast: Floats = ends[:, 1] - ends[:, 0]
-    if model.training.method != "firth" or not model.training.converged or not contrast.any():
+    if model.training.method != "firth" or not has_inference(model) or not contrast.any():
         return log_odds(model, contrast)
     # Where the contrast is a multiple of one coefficient, the fit has already profiled it.
     for row, profile in zip(model.design.to_own_units()[1], model.training.profiles, strict=False):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..design.terms import SUPERSCRIPTS, Factor, term_name
 from ..i18n import _
 from ..model.model import Model
@@ -26,6 +28,9 @@ class Equation:
 def equation(model: Model, digits: int = EXACT_DIGITS) -> Equation:
     """Polynomials stay centred: multiplied out, their terms can cancel beyond any printed precision."""
     design, variables = model.design, model.variables
+    # Values far from zero for their spread, such as years, cancel against the intercept and cost digits.
+    offset = np.abs(model.domain.low) / np.maximum(model.domain.high - model.domain.low, 1e-300)
+    digits = min(digits + int(np.log10(max(offset.max(), 1))), 17)
     centred = any(factor.kind == "power" and factor.index > 1 for term in design.terms for factor in term)
     terms, change = (design.terms, design.to_expanded()) if centred else design.to_own_units()
 

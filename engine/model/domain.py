@@ -8,10 +8,14 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Square, Values, Vector
 from ..design.matrix import spread_sample
+from ..design.terms import is_two_valued
+from ..errors import Refusal
+from ..i18n import _
 from ..parallel import in_parallel
-from ..tables.cohort import Cohort
+from ..tables.cohort import Cohort, Variable
 
 MOST_ROWS = 5000  # quartiles and correlations of a larger cohort come from a sample of this size
+WILDEST = 1e7
 RARE = 0.999
 RARE_Z = 3.090232
 
@@ -55,8 +59,12 @@ def describe_domain(cohort: Cohort) -> Domain:
     else:
         low, high = np.array(list(in_parallel(lambda column: (column.min(), column.max()), cohort.columns)), float).T
     two_valued = ((sample == low[:, None]) | (sample == high[:, None])).all(axis=1)
+    if not whole:
+        two_valued[two_valued] = [is_two_valued(cohort.columns[position]) for position in np.flatnonzero(two_valued)]
 
     quartiles = ordered[:, [count // 4, count // 2, 3 * count // 4]].T
+    for suspect in np.flatnonzero(high - low > WILDEST * (quartiles[2] - quartiles[0])):
+        _refuse_wild(cohort.variables[suspect], ordered[suspect], low[suspect], high[suspect])
     width = np.where(quartiles[2] > quartiles[0], quartiles[2] - quartiles[0], high - low)
     quartiles = np.where(two_valued, quartiles, np.clip(_rounded(quartiles, width), low, high))
     continuous = []
@@ -70,6 +78,19 @@ def describe_domain(cohort: Cohort) -> Domain:
     lower, typical, upper = quartiles
     shape = _ellipsoid(sample[continuous]) if continuous else (np.zeros(0), np.zeros(0), 0.0)
     return Domain(low, lower, typical, upper, high, tuple(two_valued.tolist()), tuple(continuous), *shape)
+
+
+def _refuse_wild(variable: Variable, ordered: Floats, low: float, high: float) -> None:
+    """Beside one such value, the differences between the other patients are lost to rounding."""
+    median = ordered[len(ordered) // 2]
+    distances = np.abs(ordered[ordered != median] - median)
+    if len(distances) and high - low > WILDEST * np.quantile(distances, 0.75, method="lower"):
+        message = _(
+            "“{name}” holds {value}, millions of times further out than its other values. Correct it, "
+            "declare it a code for missing, or use the column's logarithm."
+        )
+        wild = high if high - median > median - low else low
+        raise Refusal(message.format(name=variable.title, value=f"{wild:.15g}"))
 
 
 def _rounded(values: Floats, width: Floats) -> Floats:

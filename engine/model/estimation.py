@@ -10,7 +10,7 @@ from ..design.learning import Learnt
 from ..design.matrix import Matrix
 from ..errors import Refusal
 from ..i18n import _
-from ..solvers.firth import Firth
+from ..solvers.firth import highest_peak
 from ..solvers.folds import stratified_folds
 from ..solvers.gradient_descent import gradient_descent, safe_step
 from ..solvers.newton import MOST_STEPS, Solution, newton
@@ -36,6 +36,7 @@ class Estimate:
     separation: Kind | None = None
     search: LambdaSearch | None = None
     safe_alpha: float | None = None  # given when the user's α overshot
+    several_peaks: bool = False
 
     @property
     def design(self) -> Design:
@@ -47,10 +48,10 @@ class Estimate:
 
 
 def estimate(cohort: Cohort, learnt: Learnt, recipe: Recipe, trace: Trace | None = None) -> Estimate:
-    trace = trace or Trace()
     objective = Objective(learnt.matrix, signs_of(cohort.diseased))
     if recipe.method == "firth":
-        return _firth(cohort, objective, recipe, trace)
+        return _firth(cohort, objective, recipe.iterations, trace)
+    trace = trace or Trace()
     if recipe.method == "maximum-likelihood":
         return _maximum_likelihood(cohort, learnt, objective, recipe, trace)
 
@@ -70,9 +71,9 @@ def _maximum_likelihood(cohort: Cohort, learnt: Learnt, objective: Objective, re
     # Whatever the solver, Newton's method first settles whether there is an answer to look for.
     watched = recipe.solver == "newton" and recipe.iterations is None
     solution = _newton(objective, learnt, None, trace if watched else Trace())
-    if not overlap_proved(objective.matrix, solution.last_step)[0]:
-        if kind := find_separation(objective, solution.theta[0]):
-            return replace(_firth(cohort, objective, Recipe(), trace), separation=kind)
+    if not overlap_proved(objective.matrix, solution)[0]:
+        if kind := find_separation(objective, solution):
+            return replace(_firth(cohort, objective, None, trace), separation=kind)
         # An extreme outlier flattens the cost long before its minimum.
         further = newton(objective, solution.theta, tolerance=1e-22, most_steps=50)
         solution = replace(further, converged=solution.converged | further.converged, iterations=solution.iterations)
@@ -109,16 +110,18 @@ def _first_order(objective: Objective, recipe: Recipe, trace: Trace) -> Estimate
     return Estimate(objective, solution, descent.theta, recipe.method, safe_alpha=safe_alpha)
 
 
-def _firth(cohort: Cohort, objective: Objective, recipe: Recipe, trace: Trace) -> Estimate:
-    def watch(iteration: int, _penalised_cost: float, theta: Floats) -> None:
-        trace(iteration, float(objective.evaluate(theta[None]).cost[0]), theta)
-
-    trace.start(objective.matrix.design)
-    most_steps = recipe.iterations or 5 * MOST_STEPS
-    solution = newton(Firth(objective), objective.null_model(), tolerance=1e-15, most_steps=most_steps, watch=watch)
+def _firth(cohort: Cohort, objective: Objective, most_steps: int | None, trace: Trace | None) -> Estimate:
+    solution, path, rivalled = highest_peak(objective)
+    if most_steps and most_steps < solution.iterations:
+        solution = replace(solution, theta=path[most_steps][None], converged=np.array([False]), iterations=most_steps)
+    if trace:
+        trace.start(objective.matrix.design)
+        for iteration, step in enumerate(path[: solution.iterations]):
+            trace(iteration, float(objective.evaluate(step[None]).cost[0]), step)
     theta = solution.theta[0].copy()
-    theta[0] += fit_intercept(objective.matrix.times(solution.theta), cohort.diseased)[0]
-    return Estimate(objective, solution, theta, "firth")
+    if solution.converged[0]:
+        theta[0] += fit_intercept(objective.matrix.times(solution.theta), cohort.diseased)[0]
+    return Estimate(objective, solution, theta, "firth", several_peaks=rivalled)
 
 
 def _unscaled(objective: Objective) -> Objective:

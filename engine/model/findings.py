@@ -22,6 +22,12 @@ def fit_findings(model: Model) -> list[Finding]:
     findings = [] if training.converged else [Finding("not_converged", _not_converged(model))]
     if training.separation:
         findings.append(Finding("separation", _separation(training.separation)))
+    if training.several_peaks:
+        message = _(
+            "Quite different coefficients fit these patients about as well, so odds ratios get no intervals or "
+            "p-values, and risks may be unreliable. Choose fewer predictors, or a ridge penalty."
+        )
+        findings.append(Finding("several_peaks", message))
     if training.constant:
         message = _("Set aside because every patient has the same value: {names}.")
         findings.append(Finding("constant", message.format(names=some_of(training.constant))))

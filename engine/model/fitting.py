@@ -1,6 +1,7 @@
 """Fitting a model to a cohort."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +11,9 @@ from ..design.learning import Learnt, learn_design
 from ..design.terms import Term, plan_terms, term_name
 from ..errors import Refusal
 from ..i18n import _
+from ..parallel import single_threaded_blas
 from ..progress import checkpoint
-from ..solvers.firth import penalised_ratio, profile
+from ..solvers.firth import SeveralPeaks, penalised_ratio, profile
 from ..tables.cohort import Cohort
 from .domain import describe_domain
 from .estimation import Estimate, estimate
@@ -22,6 +24,8 @@ from .trace import Trace
 
 # While one standard error moves no patient's logit by this much, the likelihood is as good as quadratic.
 NEARLY_QUADRATIC = 0.1
+MOST_INFLATION = 1e13  # of a variance by the other terms; beyond it fewer than three digits survive rounding
+LARGEST_RAW_TERM = 1e60
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +40,11 @@ class Fit:
         return self.estimate.objective.matrix.times(self.model.theta)
 
 
+@single_threaded_blas()
 def fit(cohort: Cohort, recipe: Recipe, trace: Trace | None = None, profiles: bool = True) -> Fit:
     """`profiles=False` skips Firth's slow profile intervals, for a caller that will not read them."""
     cohort, learnt, constant, collinear = _usable(cohort, recipe)
+    domain = describe_domain(cohort)
     if trace:
         trace.variables = cohort.variables
     found = estimate(cohort, learnt, recipe, trace)
@@ -70,30 +76,35 @@ def fit(cohort: Cohort, recipe: Recipe, trace: Trace | None = None, profiles: bo
         collinear=collinear,
         separation=Separation(found.separation, _lone_causes(cohort)) if found.separation else None,
         safe_alpha=found.safe_alpha,
+        several_peaks=found.several_peaks,
     )
-    if found.method == "firth" and found.converged and profiles:
-        contrasts = found.design.to_own_units()[1][1:]
-        limits = []
-        for done, contrast in enumerate(contrasts):
-            checkpoint(done / len(contrasts))
-            limits.append(profile_of(found, covariance, contrast))
-        ratio = penalised_ratio(objective, found.solution)
-        training = replace(training, profiles=(None, *limits), penalised_ratio=ratio)
-    model = Model(
-        cohort.outcome,
-        cohort.variables,
-        recipe,
-        training,
-        found.design,
-        found.theta,
-        covariance,
-        describe_domain(cohort),
-    )
+    if found.method == "firth" and found.converged and profiles and not found.several_peaks:
+        training = _with_profiles(training, found, covariance)
+    model = Model(cohort.outcome, cohort.variables, recipe, training, found.design, found.theta, covariance, domain)
     return Fit(model, cohort, found)
 
 
 def profile_of(found: Estimate, covariance: Floats, contrast: Floats) -> Profile | None:
     """Firth's interval for contrast·θ, or None where Wald's is the same for all practical purposes."""
+    try:
+        return _profile(found, covariance, contrast)
+    except SeveralPeaks:
+        return Profile(None, None, None)
+
+
+def _with_profiles(training: Training, found: Estimate, covariance: Floats) -> Training:
+    contrasts, limits = found.design.to_own_units()[1][1:], []
+    try:
+        for done, contrast in enumerate(contrasts):
+            checkpoint(done / len(contrasts))
+            limits.append(_profile(found, covariance, contrast))
+        ratio = penalised_ratio(found.objective, found.solution)
+    except SeveralPeaks:
+        return replace(training, several_peaks=True)
+    return replace(training, profiles=(None, *limits), penalised_ratio=ratio)
+
+
+def _profile(found: Estimate, covariance: Floats, contrast: Floats) -> Profile | None:
     spread = covariance @ contrast
     one_error = spread / math.sqrt(contrast @ spread)
     if np.abs(found.objective.matrix.times(one_error)).max() < NEARLY_QUADRATIC:
@@ -116,6 +127,8 @@ def _usable(cohort: Cohort, recipe: Recipe) -> tuple[Cohort, Learnt, tuple[str, 
         )
     try:
         with np.errstate(over="raise", invalid="raise"):
+            if not recipe.standardize and _largest_raw_term(cohort, recipe) > LARGEST_RAW_TERM:
+                raise FloatingPointError
             learnt = learn_design(cohort, terms, knots, recipe.penalised)
     except FloatingPointError:
         largest = int(np.argmax([np.abs(column).max() for column in cohort.columns]))
@@ -136,6 +149,10 @@ def _usable(cohort: Cohort, recipe: Recipe) -> tuple[Cohort, Learnt, tuple[str, 
     return cohort, learnt, constant, (*(title for position, title in unused if position in copies), *collinear)
 
 
+def _largest_raw_term(cohort: Cohort, recipe: Recipe) -> float:
+    return float(max(np.abs(column, dtype=float).max() for column in cohort.columns) ** max(recipe.degree, 2))
+
+
 def with_predictors(cohort: Cohort, positions: list[int]) -> Cohort:
     variables = tuple(cohort.variables[position] for position in positions)
     return replace(cohort, variables=variables, columns=tuple(cohort.columns[position] for position in positions))
@@ -147,8 +164,17 @@ def _covariance(information: Floats, prior_precision: float, converged: bool) ->
         return np.full_like(information, np.nan)
     precision = information + prior_precision * np.diag(np.minimum(np.arange(len(information)), 1))
     scale = np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
-    inverse = np.linalg.inv(precision / scale) / scale
-    return np.asarray((inverse + inverse.T) / 2)
+    with suppress(np.linalg.LinAlgError):
+        whiten = np.linalg.inv(np.linalg.cholesky(precision / scale))
+        inflation = whiten.T @ whiten
+        if inflation.max() < MOST_INFLATION:
+            return np.asarray(inflation / scale)
+    raise Refusal(
+        _(
+            "The terms of this model are so nearly dependent that rounding would spoil its intervals. "
+            "Choose fewer terms or a ridge penalty, keep standardising on, and check for extreme values."
+        )
+    )
 
 
 def _lone_causes(cohort: Cohort) -> tuple[str, ...]:

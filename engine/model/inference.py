@@ -47,9 +47,9 @@ class FitStatistics:
 
 
 def has_inference(model: Model) -> bool:
-    """Shrunken, rescaled and unfinished coefficients have no honest p-values or intervals."""
+    """Shrunken, rescaled, unfinished and ambiguous coefficients have no honest p-values or intervals."""
     rescaled = any(adjustment.kind == "recalibrated" for adjustment in model.adjustments)
-    return model.training.converged and not model.recipe.penalised and not rescaled
+    return model.training.converged and not (model.recipe.penalised or rescaled or model.training.several_peaks)
 
 
 def log_odds(model: Model, contrast: Floats, profile: Profile | None = None, step: float = 1) -> LogOdds:

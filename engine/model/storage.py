@@ -59,7 +59,7 @@ def unseal(sealed: bytes, kind: str, version: int, name: str) -> Any:
         )
     if document.get("sha256") != _checksum(document.get("content")):
         raise ValueError(_("its contents have changed since it was saved"))
-    return document["content"]
+    return document.get("content")
 
 
 def to_plain(kind: type, value: object) -> Any:
@@ -119,6 +119,9 @@ def checked(model: Model) -> Model:
         and len(training.profiles) in (0, len(design.to_own_units()[0]))
         and 0 < training.events < training.rows
         and 0 < model.cutoff < 1
+        and all(0 < adjustment.prevalence < 1 for adjustment in model.adjustments)
+        and all(profile is None or (profile.deviance or 0) >= 0 for profile in training.profiles)
+        and bool((domain.low < domain.high).all())
     ):
         raise ValueError(_("its parts do not agree with one another"))
     return model

@@ -65,12 +65,12 @@ def newton(
         hessian = hessian if point.hessian is None else point.hessian
         assert hessian is not None
         step, gain = problem.direction(theta, point.gradient, hessian)
-        settled = (gain <= tolerance) & (rough or point.hessian is not None)
-        done, cost = settled | stuck | (iteration >= most_steps), point.cost
+        trusted, cost = rough or point.hessian is not None, point.cost
+        done = ((gain <= tolerance) | stuck) & trusted | (iteration >= most_steps)
         if done.any():
-            ended = members[done]
+            ended, settled = members[done], (gain <= tolerance) & trusted
             final[ended] = np.where(settled[:, None], theta + step, theta)[done]
-            costs[ended], converged[ended] = cost[done], settled[done]
+            costs[ended], converged[ended] = cost[done], (settled | stuck & (gain <= ROUGH_TOLERANCE))[done]
             hessians[ended], last_step[ended] = hessian[done], step[done]
             if done.all():
                 return Solution(final, costs, converged, hessians, last_step, iteration)
@@ -83,21 +83,25 @@ def newton(
             pace, earlier_gain = worst / earlier_gain, max(worst, 1e-300)
             finishing = not rough and worst * max(pace, worst) <= tolerance
             measure = worst > 0.02 or pace > 0.05 or finishing
-        theta, point, stuck = _descend(problem, theta, step, cost, measure)
+        theta, point, stuck = descend(problem, theta, step, cost, measure)
         iteration += 1
 
 
-def _descend(
+def descend(
     problem: Problem, theta: Floats, step: Floats, cost: Floats, curvature: bool
 ) -> tuple[Floats, Point, Flags]:
-    """Take the step, halving it for the members whose cost it would raise."""
-    ceiling = cost + 1e-14 * (1 + np.abs(cost))
-    for _halving in range(MOST_HALVINGS):
+    """Take the step, halving it for the members whose cost it would raise.
+
+    Also says who is stuck: had to shorten the step, and still gained no more than rounding error.
+    """
+    noise, shortened = 1e-14 * (1 + np.abs(cost)), np.zeros(len(cost), dtype=bool)
+    for halvings in range(MOST_HALVINGS):
         moved = theta + step
         point = problem.evaluate(moved, curvature)
-        better = point.cost <= ceiling
+        better = point.cost <= cost + noise
         if better.all():
-            return moved, point, ~better
+            return moved, point, shortened & (point.cost >= cost - noise) if halvings else shortened
+        shortened |= ~better
         step = np.where(better[:, None], step, step / 2)
     moved = np.where(better[:, None], moved, theta)
     return moved, problem.evaluate(moved, curvature), ~better

@@ -10,6 +10,8 @@ from .newton import ROUGH_TOLERANCE, Solution, newton
 from .objective import Point, log_loss, signs_of
 from .steps import newton_step
 
+WILD_LOGIT = 50
+
 
 @dataclass(frozen=True, eq=False)
 class _Line:
@@ -36,7 +38,8 @@ class _Line:
     def direction(self, theta: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, Floats]:
         step, gain = newton_step(gradient, hessian)
         # Where every risk is near 0 or 1 the cost is almost straight, and the full step is astronomically long.
-        return step / np.maximum(np.abs(step).max(axis=1, keepdims=True) / 50, 1), gain
+        reach = 50 + np.abs(theta).max(axis=1, keepdims=True)
+        return step / np.maximum(np.abs(step).max(axis=1, keepdims=True) / reach, 1), gain
 
     def take(self, members: Flags) -> Self:
         weights = None if self.weights is None else self.weights[members]
@@ -45,15 +48,18 @@ class _Line:
 
 def fit_intercept(logits: Floats, diseased: Flags, weights: Values | None = None, rough: bool = False) -> Floats:
     """Per row of logits, the shift that makes the mean risk equal the prevalence."""
-    solution = _fit(logits, diseased, weights, (0.0,), rough)
+    solution = _fit(logits, diseased, weights, np.zeros((len(logits), 1)), rough)
     return np.where(solution.converged, solution.theta[:, 0], np.nan)
 
 
 def fit_line(logits: Floats, diseased: Flags, weights: Values | None = None, rough: bool = False) -> Solution:
     """Per row of logits, the best intercept and slope. They exist only where the two outcomes' logits overlap."""
-    return _fit(logits, diseased, weights, (0.0, 1.0), rough)
+    # A slope of 1 is nearly right as a rule, but with wild logits it leaves Newton's method no curvature to go by.
+    start = np.zeros((len(logits), 2))
+    start[:, 1] = np.maximum(logits.max(axis=1), -logits.min(axis=1)) < WILD_LOGIT
+    return _fit(logits, diseased, weights, start, rough)
 
 
-def _fit(logits: Floats, diseased: Flags, weights: Values | None, start: tuple[float, ...], rough: bool) -> Solution:
+def _fit(logits: Floats, diseased: Flags, weights: Values | None, start: Floats, rough: bool) -> Solution:
     problem = _Line(logits, signs_of(diseased), weights)
-    return newton(problem, np.tile(start, (len(logits), 1)), tolerance=ROUGH_TOLERANCE if rough else 1e-15)
+    return newton(problem, start, tolerance=ROUGH_TOLERANCE if rough else 1e-15)

@@ -5,8 +5,10 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Flags, Floats
+from ..design.learning import well_determined
 from ..design.matrix import Matrix, spread_sample
 from ..progress import checkpoint
+from .newton import Solution
 from .objective import Objective
 
 Kind = Literal["complete", "quasi"]
@@ -15,23 +17,29 @@ SLACK = 1e-9  # in standard deviations: less than this is rounding
 ROWS_PER_ROUND = 1000
 
 
-def overlap_proved(matrix: Matrix, newton_steps: Floats) -> Flags:
+def overlap_proved(matrix: Matrix, solution: Solution) -> Flags:
     """Per member of a batch on standardised terms: True proves that its patients are not separated.
 
     After a Newton step d, the numbers (y − p) − p(1 − p)·dᵀx weight the patients so that their terms cancel.
     If no |dᵀx| reaches 1, each keeps the sign of y − p, and by Stiemke's lemma no separating direction exists.
+    The step must be accurate, so a nearly singular Hessian proves nothing.
     """
-    proved: Flags = np.abs(newton_steps).sum(axis=1) * np.sqrt(matrix.rows) < 0.5
+    steps = solution.last_step
+    proved: Flags = np.abs(steps).sum(axis=1) * np.sqrt(matrix.rows) < 0.5
     if not proved.all():
-        proved[~proved] = np.abs(matrix.times(newton_steps[~proved])).max(axis=1) < 0.5
-    return proved
+        proved[~proved] = np.abs(matrix.times(steps[~proved])).max(axis=1) < 0.5
+    return proved & well_determined(solution.hessian)
 
 
-def find_separation(objective: Objective, theta: Floats) -> Kind | None:
-    """Decide by linear programming. `theta`, where Newton's method was heading, often settles it at once."""
+def find_separation(objective: Objective, solution: Solution) -> Kind | None:
+    """Decide by linear programming. Where Newton's method got to, or was heading, often settles it at once."""
+    theta, heading = solution.theta[0], solution.last_step[0]
     margins = -objective.signs * objective.matrix.times(theta)
     if margins.min() > SLACK * np.abs(theta).max():
         return "complete"
+    drift = -objective.signs * objective.matrix.times(heading)
+    if drift.min() >= -SLACK * np.abs(heading).max() and drift.max() > 1e3 * SLACK * np.abs(heading).max():
+        return "quasi"
     return "quasi" if _separable(objective, margins) else None
 
 
