@@ -1,0 +1,110 @@
+"""Whatever the cohort, each step gives sound numbers or a refusal: no warning, no other exception."""
+
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from engine.errors import Refusal
+from engine.evaluation.external import at_prevalence, evaluate, recalibrated
+from engine.evaluation.performance import with_cutoff
+from engine.evaluation.sample_size import sample_size_for
+from engine.evaluation.scheme import Scheme
+from engine.evaluation.validation import validate
+from engine.evaluation.verdict import external_verdict, validation_findings, verdict, with_track_record
+from engine.explain.contributions import contributions
+from engine.explain.effects import effects
+from engine.explain.equation import equation
+from engine.explain.nomogram import nomogram
+from engine.model.findings import fit_findings
+from engine.model.fitting import fit
+from engine.model.inference import coefficients, fit_statistics
+from engine.model.prediction import predict, risks
+from engine.model.recipe import CutoffRule, Recipe
+from engine.model.storage import load_model, save_model
+from engine.model.trace import Trace
+from tests.engine.cohorts import cohort_of
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+COLUMNS = [
+    lambda random, n: random.normal(size=n),
+    lambda random, n: random.normal(size=n) + 1e9,
+    lambda random, n: random.normal(size=n) * 1e-12,
+    lambda random, n: random.normal(size=n) * 10.0 ** random.choice([12, 40, 200]),
+    lambda random, n: np.append(random.normal(size=n - 1), 10.0 ** random.integers(2, 9)),
+    lambda random, n: random.standard_cauchy(n) ** 2,
+    lambda random, n: random.integers(3, size=n),
+    lambda random, n: random.random(n) < 0.1,
+    lambda random, n: random.choice(list("abc"), n, p=[0.7, 0.25, 0.05]),
+    lambda random, n: np.full(n, 0.1),
+]
+RECIPES = [
+    {},
+    {},
+    {"penalty": "firth"},
+    {"penalty": "ridge"},
+    {"penalty": "lasso"},
+    {"penalty": "lasso", "strength": 0.01},
+    {"degree": 2, "penalty": "none"},
+    {"degree": 4, "strength": 1},
+    {"degree": 3, "strength": 1, "standardize": False},
+    {"penalty": "lasso", "strength": 1, "standardize": False},
+    {"splines": ("x0",)},
+    {"interactions": (("x0", "x1"),)},
+    {"solver": "gd", "iterations": 50, "standardize": False},
+    {"solver": "gd", "iterations": 50, "alpha": 1e6},
+    {"solver": "bfgs", "iterations": 50, "standardize": False},
+    {"solver": "tnc", "iterations": 50},
+    {"iterations": 1},
+]
+
+
+def awkward(seed):
+    random = np.random.default_rng(seed)
+    rows = random.choice([2, 3, 5, 8, 20, 60])
+    columns = {f"x{j}": COLUMNS[random.integers(len(COLUMNS))](random, rows) for j in range(random.integers(1, 4))}
+    diseased = random.random(rows) < random.choice([0, 0.3, 0.5])
+    if random.random() < 0.3:
+        diseased = columns["x0"].argsort().argsort() + random.normal(size=rows) > rows / 2
+    diseased[:2] = (diseased[1], not diseased[1]) if len(set(diseased)) == 1 else diseased[:2]
+    return cohort_of(columns, diseased), Recipe(**RECIPES[seed % len(RECIPES)])
+
+
+@pytest.mark.parametrize("seed", range(170))
+def test_every_step_answers_or_refuses(seed, tmp_path):
+    try:
+        found = fit(*awkward(seed), Trace())
+    except Refusal:
+        return
+    model = found.model
+    assert np.isfinite([*model.theta, model.training.cost]).all()
+    assert coefficients(model) and fit_statistics(model) and "nan" not in equation(model).text
+    if not model.training.converged:
+        assert "not_converged" in [finding.code for finding in fit_findings(model)]
+        with pytest.raises(Refusal):
+            predict(model, model.domain.typical)
+        return
+
+    scored = risks(model, found.cohort.columns)
+    assert ((scored.low <= scored.probability) & (scored.probability <= scored.high)).all()
+    # With an intercept that no penalty touches, every method matches the prevalence.
+    assert scored.probability.mean() == pytest.approx(found.cohort.diseased.mean(), abs=1e-4)
+    assert len(effects(found)) == len(contributions(model, model.domain.high).changes)
+    with suppress(Refusal):
+        assert nomogram(model).most_points > 99.9
+
+    found = with_cutoff(found, CutoffRule("youden"))
+    scheme = Scheme(("bootstrap", "folds", "holdout")[seed % 3], resamples=10, folds=2, repeats=2)
+    with suppress(Refusal):
+        validation, size = validate(found, scheme), sample_size_for(model)
+        assert 0 <= validation.validated.auc <= 1 and 0 <= validation.validated.brier <= 1
+        assert verdict(model, validation, size) and validation_findings(model, validation, size)
+        model = with_track_record(model, validation)
+
+    external = evaluate(model, found.cohort)
+    assert external_verdict(external)
+    with suppress(Refusal):
+        model = at_prevalence(recalibrated(external), 0.01)
+    save_model(model, tmp_path / "model.ldmodel")
+    assert (load_model(tmp_path / "model.ldmodel").theta == model.theta).all()
