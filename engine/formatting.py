@@ -43,11 +43,15 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value:.0f}" if 10**digits - 1 <= abs(value) < 1e12 else f"{value:z.{digits}g}"
 
 
-def ratio(value: float) -> str:
-    """An odds or likelihood ratio; one close to 1 keeps the digits that tell it from 1."""
-    if not 0.1 <= value < 100:
-        return number(value, 3)
-    return fixed(value, 3 if abs(value - 1) < 0.1 else 2)
+def ratio(value: float, low: float = math.nan, high: float = math.nan) -> str:
+    """An odds or likelihood ratio with its interval, to as many decimals as tell the three numbers apart."""
+    width = high - low if high > low else abs(value - 1)
+    decimals = min(max(1 - math.floor(math.log10(width)), 2), 8) if 0 < width < math.inf else 2
+
+    def style(part: float) -> str:
+        return fixed(part, decimals) if 0.1 <= part < 100 else number(part, 3 if part > 1 else 2)
+
+    return with_interval(value, low, high, style)
 
 
 def p_value(p: float) -> str:

@@ -22,6 +22,7 @@ from engine.model.fitting import Fit, fit
 from engine.model.model import Model
 from engine.model.recipe import CutoffRule
 from engine.model.trace import Trace
+from engine.project import Project
 from engine.solvers.objective import sigmoid
 from engine.tables.cohort import Cohort
 from engine.tables.selection import build_cohort
@@ -136,18 +137,44 @@ class Session(QObject):
         table, settings = self._as_saved
         return self.table is not None and (self.table is not table or self.settings != settings)
 
+    @property
+    def name(self) -> str:
+        if self.path:
+            return self.path.name
+        return "" if self.table is None else self.table.source.name or _("Untitled")
+
+    @property
+    def stem(self) -> str:
+        """For naming the files that are made from this one."""
+        return Path(self.name).stem
+
+    @property
+    def project(self) -> Project | None:
+        return None if self.table is None else Project(self.table, self.settings, self.model)
+
     # Documents
 
     def open_table(
-        self, table: Table, path: Path | None, settings: Settings | None = None, trained: bool = False
+        self,
+        table: Table,
+        path: Path | None,
+        settings: Settings | None = None,
+        trained: bool = False,
+        saved: bool = True,
     ) -> None:
-        """With no `path` the table exists nowhere else, so unless it is empty it counts as unsaved."""
+        """`saved` is false for a table that could not be had again just by opening a file."""
         self._reset(table, settings or Settings(), path)
-        if path is None and len(table):
+        if not saved:
             self._as_saved = (None, self.settings)
         self.live = trained
         self._build_cohort()
         self._announce_document()
+
+    def open_project(self, project: Project, path: Path | None) -> None:
+        """Fitting is seeded, so training again gives back the model that was saved, with all that depends on it."""
+        self.open_table(
+            project.table, path, project.settings, trained=project.model is not None, saved=path is not None
+        )
 
     def open_model(self, model: Model, path: Path) -> None:
         self._reset(None, Settings(), path)
@@ -158,8 +185,8 @@ class Session(QObject):
         self._reset(None, Settings(), None)
         self._announce_document()
 
-    def mark_saved(self, table: Table, settings: Settings, path: Path) -> None:
-        self._as_saved, self.path = (table, settings), path
+    def mark_saved(self, project: Project, path: Path) -> None:
+        self._as_saved, self.path = (project.table, project.settings), path
         self.saved.emit()
 
     def _announce_document(self) -> None:
@@ -216,7 +243,7 @@ class Session(QObject):
         if self.table is None or len(table) != len(self.table) or table.source != self.table.source:
             # Row numbers now mean other patients.
             self.selection, self.kept = NO_ROWS, ()
-        self.table = table
+        self.table, self.view = table, replace(self.view, held={})
         self._clear_cohort()
         self._build_cohort()
         for signal in (self.data_changed, self.kept_changed, self.selection_changed):

@@ -7,10 +7,13 @@ import numpy as np
 
 from .. import formatting
 from ..arrays import Floats
+from ..i18n import _
 from ..model.model import Model
 from ..model.prediction import logits_of
 from ..solvers.objective import sigmoid
 from ..tables.cohort import Variable
+
+NO_CHANGE = 0.005  # in the logit
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,26 @@ def contributions(model: Model, values: Sequence[float]) -> Contributions:
     forwards = logits_of(model.design, model.theta, list(np.where(switched, patient, typical)))
     backwards = logits_of(model.design, model.theta, list(np.where(switched, typical, patient)))
     return Contributions(float(sigmoid(forwards[0])), (np.diff(forwards) - np.diff(backwards)) / 2)
+
+
+@dataclass(frozen=True)
+class Influence:
+    text: str  # the predictor and its value
+    change: float
+
+    @property
+    def direction(self) -> str:
+        if abs(self.change) < NO_CHANGE:
+            return _("no effect")
+        return _("raises risk") if self.change > 0 else _("lowers risk")
+
+
+def influences(model: Model, values: Sequence[float]) -> tuple[float, list[Influence]]:
+    """The typical patient's risk, and the contributions in words, largest first."""
+    found = contributions(model, values)
+    rows = zip(model.variables, values, found.changes.tolist(), strict=True)
+    worded = [Influence(f"{each.title} = {value_text(each, value)}", change) for each, value, change in rows]
+    return found.typical_risk, sorted(worded, key=lambda influence: -abs(influence.change))
 
 
 def value_text(variable: Variable, value: float) -> str:

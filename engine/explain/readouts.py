@@ -63,6 +63,14 @@ def call_text(prediction: Prediction) -> str:
     return text.format(cutoff=threshold(prediction.cutoff))
 
 
+def out_of_hundred(probability: float) -> str:
+    if probability < 0.01:
+        return _("Fewer than 1 in 100 patients like this would have the disease.")
+    if probability > 0.99:
+        return _("More than 99 in 100 patients like this would have the disease.")
+    return _("About {count} in 100 patients like this would have the disease.").format(count=round(100 * probability))
+
+
 def coefficient_table(model: Model) -> Readout:
     rows = tuple(
         (
@@ -160,8 +168,8 @@ def cutoff_table(model: Model, columns: Mapping[str, Confusion]) -> Readout:
         _("Specificity"): lambda found: _share(found.specificity),
         _("Positive predictive value"): lambda found: _share(found.ppv),
         _("Negative predictive value"): lambda found: _share(found.npv),
-        _("Positive likelihood ratio"): lambda found: with_interval(*found.positive_ratio, ratio),
-        _("Negative likelihood ratio"): lambda found: with_interval(*found.negative_ratio, ratio),
+        _("Positive likelihood ratio"): lambda found: ratio(*found.positive_ratio),
+        _("Negative likelihood ratio"): lambda found: ratio(*found.negative_ratio),
         _("Accuracy"): lambda found: _share(found.accuracy),
     }
     rows = tuple((name, *map(cell, columns.values())) for name, cell in measures.items())
@@ -201,7 +209,7 @@ def hosmer_lemeshow_text(test: ChiSquare) -> str:
 def _odds_cells(odds: LogOdds | None) -> tuple[str, str]:
     if odds is None:
         return UNDEFINED, UNDEFINED
-    return with_interval(odds.odds_ratio, odds.low, odds.high, ratio), p_value(odds.p)
+    return ratio(odds.odds_ratio, odds.low, odds.high), p_value(odds.p)
 
 
 def _share(share: Interval) -> str:

@@ -69,7 +69,7 @@ def _added(values: Values | Sequence[Any]) -> list[str]:
     ]
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A spreadsheet would run =1+1, but not -5, ++ or '=1+1."""
     if _FORMULA.match(text) and text.strip("+- ") and read_number(text, ".") is None and read_number(text, ",") is None:
         return "'" + text
@@ -78,9 +78,9 @@ def _inert(text: str) -> str:
 
 def _guarded(texts: list[str]) -> list[str]:
     if not "".join(texts).encode(errors="replace").translate(None, b"0123456789.-"):
-        return texts if not any("-" in text[1:] for text in texts) else list(map(_inert, texts))
+        return texts if not any("-" in text[1:] for text in texts) else list(map(inert, texts))
     coded = Coded.of(texts)
-    return Coded(coded.codes, tuple(map(_inert, coded.texts))).all_texts()
+    return Coded(coded.codes, tuple(map(inert, coded.texts))).all_texts()
 
 
 def _write_csv(stream: BinaryIO, header: list[str], batches: Iterator[Batch]) -> None:
@@ -90,7 +90,7 @@ def _write_csv(stream: BinaryIO, header: list[str], batches: Iterator[Batch]) ->
         return buffer.getvalue()
 
     # The byte order mark is what tells Excel that the file is UTF-8.
-    stream.write(lines([map(_inert, header)]).encode("utf-8-sig", errors="replace"))
+    stream.write(lines([map(inert, header)]).encode("utf-8-sig", errors="replace"))
     for batch in batches:
         stream.write(lines(zip(*map(_guarded, batch), strict=True)).encode(errors="replace"))
 

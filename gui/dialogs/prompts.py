@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 from engine.i18n import _
 from gui.widgets.basics import literal
 
+WARNING = QMessageBox.Icon.Warning
 Answer = tuple[str, Callable[[], object] | None]  # a button's text and what it does; None backs out
 
 
@@ -18,7 +19,7 @@ def present(dialog: QDialog) -> None:
     dialog.open()
 
 
-def tell(parent: QWidget, message: object, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
+def tell(parent: QWidget, message: object, icon: QMessageBox.Icon = WARNING) -> None:
     ask(parent, str(message), (_("OK"), None), icon=icon)
 
 

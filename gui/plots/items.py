@@ -5,10 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Values
+
+Range = tuple[float, float]
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 
@@ -65,6 +67,27 @@ class Shape(_InPageUnits):
         painter.setPen(self.outline or Qt.PenStyle.NoPen)
         painter.setBrush(QBrush(self.fill) if self.fill else Qt.BrushStyle.NoBrush)
         painter.drawPath(to_page.map(self.path))
+
+
+class Picture(_InPageUnits):
+    """Pixels stretched smoothly over a rectangle, the first row lowest."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.image, self.area = QImage(), QRectF()
+
+    def show_pixels(self, rgba: Values | None, x_range: Range = (0, 1), y_range: Range = (0, 1)) -> None:
+        self.image = QImage()
+        if rgba is not None:
+            flipped = np.ascontiguousarray(rgba[::-1])
+            self.image = QImage(flipped.data, rgba.shape[1], len(rgba), QImage.Format.Format_RGBA8888).copy()
+        self.area = QRectF(QPointF(x_range[0], y_range[0]), QPointF(x_range[1], y_range[1]))
+        self.update()
+
+    def draw(self, painter: QPainter, to_page: QTransform) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(to_page.mapRect(self.area), self.image)
 
 
 class Words(_InPageUnits):
@@ -134,3 +157,11 @@ class Legend(QGraphicsItem):
 
 def points(x: Floats, y: Floats) -> Floats:
     return np.column_stack([x, y])
+
+
+def blend(first: str, second: str, share: Floats, opacity: Floats) -> Values:
+    """RGBA bytes that are `share` of the way from the first colour to the second."""
+    start, end = (np.array(pg.colorTuple(QColor(colour))[:3], dtype=float) for colour in (first, second))
+    pixels = np.empty((*share.shape, 4), dtype=np.uint8)
+    pixels[..., :3], pixels[..., 3] = start + share[..., None] * (end - start), 255 * opacity
+    return pixels

@@ -11,11 +11,12 @@ from PySide6.QtGui import QColor, QFontMetrics, QPen
 from PySide6.QtWidgets import QFrame
 
 from engine.formatting import threshold
-from gui.plots.items import SOLID, Legend, Shape, Words, faded, pen, points
+from gui.plots.items import SOLID, Legend, Picture, Range, Shape, Words, faded, pen, points
 from gui.theme import Colours, font
 
+__all__ = ["Drawing", "Plot", "Range"]
+
 Drawing = Callable[["Plot"], None]
-Range = tuple[float, float]
 
 SMALL_TEXT = 12
 LONGEST_TICK_LABEL = 200  # pixels
@@ -109,6 +110,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if name and (key := outline or fill):
             self.set_legend([*self.key.entries, (key, name)])
         return shape
+
+    def picture(self) -> Picture:
+        picture = Picture()
+        self.plotItem.addItem(picture, ignoreBounds=True)
+        return picture
 
     def marks(
         self, x: ArrayLike, y: ArrayLike, colour: str, symbol: str = "o", size: float = 8, name: str = ""

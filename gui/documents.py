@@ -1,0 +1,205 @@
+"""Opening and saving. What is open stays open until its replacement has been read and its changes are safe."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from engine import project
+from engine.analysis import Settings
+from engine.errors import Refusal
+from engine.i18n import _
+from engine.model import storage
+from engine.model.recipe import Recipe
+from engine.tables.examples import Example
+from engine.tables.questions import is_plain
+from engine.tables.table import ReadOptions, Table
+from gui.dialogs.prompts import WARNING, ask, choose_file, choose_target, present, tell
+from gui.session import Session
+
+MOST_RECENT = 8
+Reader = Callable[[ReadOptions], Table]
+
+
+def recent_files() -> list[Path]:
+    return [Path(name) for name in str(QSettings().value("recent", "")).splitlines()]
+
+
+class Documents(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self.window, self.session = window, session
+        self._reread: Reader | None = None  # the open table's source, for changing how it is read
+        self._source: Path | None = None
+        session.opened.connect(self._forget_source)
+
+    # Opening
+
+    def choose(self) -> None:
+        from engine.tables.reading import SUFFIXES
+
+        patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, project.SUFFIX, storage.SUFFIX))
+        choose_file(self.window, _("Open"), {_("Data, projects and models"): patterns, _("All files"): "*"}, self.open)
+
+    def open(self, path: Path) -> None:
+        path, title = path.absolute(), _("Opening {name}…").format(name=path.name)
+
+        def replace_with(show: Callable[[], object]) -> None:
+            self.when_safe(lambda: (_remember(path), show()))
+
+        if path.suffix.lower() == storage.SUFFIX:
+            self.session.tasks.start(
+                "open",
+                partial(storage.load_model, path),
+                lambda model: replace_with(partial(self.session.open_model, model, path)),
+                title,
+            )
+        elif path.suffix.lower() == project.SUFFIX:
+            self.session.tasks.start(
+                "open",
+                partial(project.load_project, path),
+                lambda found: replace_with(partial(self.session.open_project, found, path)),
+                title,
+            )
+        else:
+            self._read(partial(_read_file, path), path, title)
+
+    def open_example(self, example: Example) -> None:
+        reader, settings = partial(_read_file, example.path), Settings(Recipe(degree=example.degree))
+        show = partial(self._show, reader, example.path, settings=settings)
+        self.session.tasks.start(
+            "open", partial(reader, ReadOptions()), lambda table: self.when_safe(partial(show, table))
+        )
+
+    def new_table(self) -> None:
+        from engine.tables.reading import blank_table
+
+        self.when_safe(lambda: self.session.open_table(blank_table(), None))
+
+    def paste(self) -> None:
+        if text := QGuiApplication.clipboard().text():
+            self._read(partial(_read_text, text), None, _("Reading the clipboard…"))
+        else:
+            tell(self.window, _("The clipboard holds no table. Copy a range in a spreadsheet first."))
+
+    def close(self) -> None:
+        self.when_safe(self.session.close_document)
+
+    def choose_columns(self) -> None:
+        if self.session.table is not None:
+            self._preview(self.session.table, self._reread, lambda table: self.session.edit(lambda _old: table))
+
+    def _read(self, reader: Reader, path: Path | None, title: str) -> None:
+        def work() -> tuple[Table, bool]:
+            table = reader(ReadOptions())
+            return table, is_plain(table)
+
+        def accepted(first: Table | None, table: Table) -> None:
+            if path:
+                _remember(path)
+            self._show(reader, path, table, saved=path is not None and table is first)
+
+        def read(result: tuple[Table, bool]) -> None:
+            table, plain = result
+            accept = partial(accepted, table)
+            self.when_safe(partial(accept, table) if plain else partial(self._preview, table, reader, accept))
+
+        def refused(refusal: Refusal) -> None:
+            message = f"{path.name}\n\n{refusal}" if path else str(refusal)
+            if path and not path.is_file():
+                tell(self.window, refusal)
+            else:
+                retry = partial(self.when_safe, partial(self._preview, refusal, reader, partial(accepted, None)))
+                ask(self.window, message, (_("OK"), None), (_("Reading options…"), retry), icon=WARNING)
+
+        self.session.tasks.start("open", work, read, title, refused)
+
+    def _preview(self, table: Table | Refusal, reader: Reader | None, accepted: Callable[[Table], object]) -> None:
+        from gui.dialogs.import_preview import ImportDialog
+
+        present(ImportDialog(self.window, self.session.tasks, table, reader, accepted))
+
+    def _show(
+        self, reader: Reader, path: Path | None, table: Table, settings: Settings | None = None, saved: bool = True
+    ) -> None:
+        self.session.open_table(table, path, settings, saved=saved)
+        self._reread, self._source = reader, path
+
+    def _forget_source(self) -> None:
+        self._reread = self._source = None
+
+    # Saving
+
+    def when_safe(self, proceed: Callable[[], object]) -> None:
+        """Go ahead once unsaved work has been saved or given up."""
+        if not self.session.unsaved:
+            proceed()
+            return
+        question = _("Save your changes to {name} as a project?").format(name=self.session.name)
+        ask(
+            self.window,
+            question,
+            (_("Save"), partial(self.save, proceed)),
+            (_("Don't save"), proceed),
+            (_("Cancel"), None),
+        )
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        path = self.session.path
+        if path and path.suffix.lower() == project.SUFFIX:
+            self._write(path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        kinds = {_("LogitDesk project"): project.SUFFIX}
+        choose_target(
+            self.window, _("Save project"), self.session.stem, kinds, lambda path, _kind: self._write(path, then)
+        )
+
+    def export_table(self) -> None:
+        from engine.tables.export import write_table
+
+        def chosen(path: Path, _kind: str) -> None:
+            if self.session.table is None:
+                return
+            if self._source and path.resolve() == self._source.resolve():
+                tell(self.window, _("That is the source file, which LogitDesk never changes. Choose another name."))
+            else:
+                self.session.tasks.write(path, partial(write_table, self.session.table, path))
+
+        stem = _("{name} edited").format(name=self.session.stem)
+        choose_target(self.window, _("Export table"), stem, {_("Excel workbook"): ".xlsx", "CSV": ".csv"}, chosen)
+
+    def _write(self, path: Path, then: Callable[[], object] | None) -> None:
+        session, document = self.session, self.session.history
+        if (content := session.project) is None:
+            return
+
+        def written() -> None:
+            _remember(path)
+            if session.history is document:
+                session.mark_saved(content, path)
+                if then:
+                    self.when_safe(then)  # the user may have typed on while it was saving
+
+        session.tasks.write(path, partial(project.save_project, content, path), written)
+
+
+def _read_file(path: Path, options: ReadOptions) -> Table:
+    from engine.tables.reading import read_table
+
+    return read_table(path, options)
+
+
+def _read_text(text: str, options: ReadOptions) -> Table:
+    from engine.tables.reading import table_from_text
+
+    return table_from_text(text, options)
+
+
+def _remember(path: Path) -> None:
+    QSettings().setValue("recent", "\n".join(map(str, list(dict.fromkeys([path, *recent_files()]))[:MOST_RECENT])))

@@ -1,0 +1,97 @@
+"""Which slice of the predictors the boundary plot shows, and where things lie in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats, Values
+from engine.explain.contributions import value_text
+from engine.explain.surface import varying
+from engine.model.domain import Domain
+from engine.tables.cohort import Cohort, Variable
+from gui.plots.items import Range
+from gui.session import View
+
+MARGIN = 0.06
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """With one predictor, `y` is None and the vertical axis is risk."""
+
+    cohort: Cohort
+    domain: Domain
+    x: int
+    y: int | None
+    held: Floats
+
+    @cached_property
+    def positions(self) -> tuple[Floats, Floats]:
+        """Patients are spread a little along an axis that has only a few values, or they would hide one another."""
+        random = np.random.default_rng(0)
+
+        def spread(values: Values, width: float) -> Floats:
+            return values + width * (random.random(len(values)) - 0.5) if width else values
+
+        def along(position: int) -> Floats:
+            return spread(self.cohort.columns[position], 0.5 * self.step(position))
+
+        return along(self.x), spread(self.cohort.diseased, 0.06) if self.y is None else along(self.y)
+
+    @property
+    def ranges(self) -> tuple[Range, Range]:
+        return self._range(self.x), (-0.07, 1.07) if self.y is None else self._range(self.y)
+
+    @property
+    def others(self) -> list[int]:
+        return [position for position in range(len(self.held)) if position not in (self.x, self.y)]
+
+    def step(self, position: int) -> float:
+        """The distance between the values of a category or a two-valued number; 0 for a measurement."""
+        if self.cohort.variables[position].levels:
+            return 1
+        return float(self.domain.high[position] - self.domain.low[position]) if self.domain.two_valued[position] else 0
+
+    def ticks(self, position: int | None) -> list[tuple[float, str]] | None:
+        if position is None or not self.step(position):
+            return None
+        variable = self.cohort.variables[position]
+        values = range(len(variable.levels)) or (self.domain.low[position], self.domain.high[position])
+        return [(value, value_text(variable, value)) for value in values]
+
+    def snapped(self, position: int, values: Floats) -> Floats:
+        """The nearest values that the predictor can take."""
+        if not (step := self.step(position)):
+            return values
+        low, high = self.domain.low[position], self.domain.high[position]
+        return np.asarray(np.clip(low + step * np.rint((values - low) / step), low, high))
+
+    def columns(self, variables: Sequence[Variable], xs: Floats, ys: Floats) -> list[Values]:
+        """For a model's `variables`, which may be fewer than the cohort's: patients at these points of the plot."""
+        changes = {
+            axis: self.snapped(axis, values) for axis, values in ((self.x, xs), (self.y, ys)) if axis is not None
+        }
+        names = [variable.name for variable in self.cohort.variables]
+        by_name = dict(zip(names, varying(self.cohort.variables, self.held, changes), strict=True))
+        return [by_name[variable.name] for variable in variables]
+
+    def _range(self, position: int) -> Range:
+        low, high = float(self.domain.low[position]), float(self.domain.high[position])
+        margin = self.step(position) / 2 or MARGIN * (high - low) or max(1, abs(low) / 100)
+        return low - margin, high + margin
+
+
+def frame_of(cohort: Cohort, domain: Domain, view: View) -> Frame:
+    """By default the axes are the first two measurements, and the other predictors are held at typical values."""
+    variables = cohort.variables
+    place = {variable.name: position for position, variable in enumerate(variables)}
+    default = sorted(range(len(variables)), key=lambda j: bool(variables[j].levels) or domain.two_valued[j])
+    x = place.get(view.x, next((j for j in default if j != place.get(view.y)), 0))
+    y = next((j for j in (place.get(view.y), *default) if j is not None and j != x), None)
+    held = domain.typical.copy()
+    for name, value in view.held.items():
+        if name in place:
+            held[place[name]] = value
+    return Frame(cohort, domain, x, y, held)

@@ -1,0 +1,132 @@
+"""The main window. It lays out its parts, and shows the one that suits what is open."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
+
+from engine.errors import Refusal
+from gui.dialogs.patient import PatientDialog
+from gui.dialogs.prompts import tell
+from gui.documents import Documents
+from gui.menus import Menus
+from gui.panels.bedside import Bedside
+from gui.panels.welcome import Welcome
+from gui.preferences import apply_preferences
+from gui.session import Session
+from gui.status_bar import StatusBar
+
+if TYPE_CHECKING:
+    from gui.workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.documents = session, Documents(self, session)
+        self._closing = self._may_close = False
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        session.opened.connect(self._show_page)
+        session.tasks.refused.connect(self._refuse)
+        session.tasks.changed.connect(self._close_after_writing)
+        for signal in (session.data_changed, session.settings_changed, session.saved):
+            signal.connect(self._show_title)
+        self._build()
+
+    def new_patient(self) -> None:
+        if isinstance(page := self.pages.currentWidget(), Bedside):
+            page.form.fields.clear()
+            return
+        shown = [dialog for dialog in self.findChildren(PatientDialog) if dialog.isVisible()]
+        dialog = shown[0] if shown else PatientDialog(self, self.session)
+        dialog.show()
+        dialog.activateWindow()
+        if dialog.form:
+            dialog.form.fields.clear()
+
+    def prefer(self, name: str, value: str) -> None:
+        """Change the language or the theme. The session carries over; the widgets are made again."""
+        QSettings().setValue(name, value)
+        QTimer.singleShot(0, self, self.rebuild)
+
+    def rebuild(self) -> None:
+        for dialog in self.findChildren(QDialog):
+            dialog.close()
+        self.removeToolBar(self.menus.tools)
+        for part in (self.menus.tools, self.menus, self.takeCentralWidget()):
+            part.deleteLater()
+        apply_preferences()
+        self._build()
+
+    def prepare_workspace(self) -> "Workspace":
+        if self.workspace is None:
+            from gui.workspace import Workspace
+
+            self.workspace = Workspace(self.session, self.documents.choose_columns)
+            self.pages.addWidget(self.workspace)
+            self.menus.edit.addActions(self.workspace.table.edit_actions)
+        return self.workspace
+
+    def _build(self) -> None:
+        self.workspace: Workspace | None = None
+        self.pages, self.menus = QStackedWidget(), Menus(self)
+        self.setMenuBar(self.menus.bar)
+        self.addToolBar(self.menus.tools)
+        self.setStatusBar(StatusBar(self.session))
+        self.setCentralWidget(self.pages)
+        self._show_page()
+
+    def _show_page(self) -> None:
+        old, page = self.pages.currentWidget(), self._page()
+        if page is not self.workspace:
+            self.pages.addWidget(page)
+        self.pages.setCurrentWidget(page)
+        if old not in (None, self.workspace):
+            self.pages.removeWidget(old)
+            old.deleteLater()
+        self._show_title()
+
+    def _page(self) -> QWidget:
+        if self.session.table is not None:
+            return self.prepare_workspace()
+        return Bedside(self.session.opened_model) if self.session.opened_model else Welcome(self.documents)
+
+    def _show_title(self) -> None:
+        name = self.session.name.replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}[*] – LogitDesk" if name else "LogitDesk[*]")
+        self.setWindowModified(self.session.unsaved)
+
+    def _refuse(self, refusal: Refusal) -> None:
+        self._closing = False
+        tell(self, refusal)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.documents.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.tasks.writing:
+            self._closing = True
+            event.ignore()
+        elif self.session.unsaved and not self._may_close:
+            event.ignore()
+            self.documents.when_safe(self._close_now)
+        else:
+            self.hide()
+            self.session.tasks.shut_down()
+            event.accept()
+
+    def _close_now(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)
+
+    def _close_after_writing(self) -> None:
+        if self._closing and not self.session.tasks.writing:
+            self._closing = False
+            QTimer.singleShot(0, self, self.close)

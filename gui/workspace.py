@@ -1,0 +1,59 @@
+"""The three panes around an open table."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from engine.i18n import _
+from gui.panels.boundary import BoundaryPanel
+from gui.panels.cohort import CohortPanel
+from gui.panels.compare import ComparePanel
+from gui.panels.effects import EffectsPanel
+from gui.panels.nomogram import NomogramPanel
+from gui.panels.performance import PerformancePanel
+from gui.panels.training import TrainingPanel
+from gui.session import Session
+from gui.table.panel import TablePanel
+from gui.widgets.basics import column, holding
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session, choose_columns: Callable[[], object]) -> None:
+        super().__init__()
+        self.table, self.training = TablePanel(session), TrainingPanel(session, choose_columns)
+        self.tabs = QTabWidget(accessibleName=_("Views"))
+        self.tabs.tabBar().setAccessibleName(_("Tabs"))
+        for title, kind in (
+            (_("Boundary"), BoundaryPanel),
+            (_("Performance"), PerformancePanel),
+            (_("Effects"), EffectsPanel),
+            (_("Nomogram"), NomogramPanel),
+            (_("Cohort"), CohortPanel),
+            (_("Compare"), ComparePanel),
+        ):
+            self.tabs.addTab(_Tab(kind, session), title)
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
+        for pane, least, stretch in ((self.table, 220, 1), (self.tabs, 420, 4), (self.training, 300, 0)):
+            card = holding(column(pane, margin=2), "card")
+            card.setMinimumWidth(least)
+            splitter.addWidget(card)
+            splitter.setStretchFactor(splitter.count() - 1, stretch)
+        splitter.setSizes([320, 700, 314])
+        layout = column(splitter)
+        layout.setContentsMargins(8, 8, 8, 0)
+        self.setLayout(layout)
+
+
+class _Tab(QWidget):
+    """Its panel is built when it is first looked at, which keeps opening a file quick."""
+
+    def __init__(self, kind: Callable[[Session], QWidget], session: Session) -> None:
+        super().__init__()
+        self._kind, self._session, self._holder = kind, session, column()
+        self.setLayout(self._holder)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._holder.count():
+            self._holder.addWidget(panel := self._kind(self._session))
+            panel.show()
