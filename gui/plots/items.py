@@ -34,7 +34,7 @@ def path_through(lines: Iterable[Floats]) -> QPainterPath:
     return path
 
 
-class _InPageUnits(pg.GraphicsObject):  # type: ignore[misc]
+class InPageUnits(pg.GraphicsObject):  # type: ignore[misc]
     def boundingRect(self) -> QRectF:
         return self.viewRect() or QRectF()
 
@@ -52,7 +52,7 @@ class _InPageUnits(pg.GraphicsObject):  # type: ignore[misc]
         raise NotImplementedError
 
 
-class Shape(_InPageUnits):
+class Shape(InPageUnits):
     """A line, a set of lines or a filled area."""
 
     def __init__(self, outline: QPen | None = None, fill: QColor | None = None) -> None:
@@ -69,7 +69,7 @@ class Shape(_InPageUnits):
         painter.drawPath(to_page.map(self.path))
 
 
-class Picture(_InPageUnits):
+class Picture(InPageUnits):
     """Pixels stretched smoothly over a rectangle, the first row lowest."""
 
     def __init__(self) -> None:
@@ -90,7 +90,7 @@ class Picture(_InPageUnits):
         painter.drawImage(to_page.mapRect(self.area), self.image)
 
 
-class Words(_InPageUnits):
+class Words(InPageUnits):
     """Plain text at points. An anchor of (0, 0) puts its top left corner on the point, (1, 1) its bottom right."""
 
     def __init__(self, font: QFont, colour: str, anchor: tuple[float, float], backing: QColor | None = None) -> None:
