@@ -1,0 +1,62 @@
+"""Every other feature of the engine and the command line, on a clinic's cohort and on a registry's."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from engine import api
+
+from .cohorts import cohort
+from .harness import Row, Work, duration, timed
+
+SIZES = ((500, 8), (100_000, 20))
+MAIN = Path(__file__).parent.parent / "main.py"
+
+
+def rows() -> Iterator[Row]:
+    with TemporaryDirectory() as folder:
+        small, large = (_works(count, width, Path(folder, str(count))) for count, width in SIZES)
+        for name in small:
+            times = [duration(timed(works[name])[0]) for works in (small, large)]
+            yield Row(f"{name}: 500×8 / 100,000×20", " / ".join(times))
+    yield Row("Command line: start (`--version`)", duration(timed(partial(_command, "--version"), at_least=0.5)[0]))
+
+
+def _works(count: int, width: int, folder: Path) -> dict[str, Work]:
+    frame = cohort(count, width)
+    separated = frame.assign(x0=(frame.y.cumsum() <= 5) & (frame.y == 1))
+    train, validate = (partial(function, frame, outcome="y") for function in (api.train, api.validate))
+    model = train()
+    folder.mkdir()
+    data, saved = folder / "cohort.csv", folder / "model.ldmodel"
+    frame.to_csv(data, index=False, float_format="%.5g")
+    model.save(saved)
+    return {
+        "Firth after separation, with profiles": partial(api.train, separated, outcome="y"),
+        "Three splines": partial(train, spline="x0,x1,x2"),
+        "Ridge with λ tuned": partial(train, penalty="ridge"),
+        "Lasso with λ tuned": partial(train, penalty="lasso"),
+        "Odds ratios, alone and adjusted": model.odds_ratios,
+        "Default validation": validate,
+        "Default validation after separation": partial(api.validate, separated, outcome="y"),
+        "Default validation with λ tuned": partial(validate, penalty="ridge"),
+        "External validation": partial(model.evaluate, frame),
+        "Score a DataFrame": partial(model.predict, frame),
+        "Open and save a model": lambda: api.load(saved).save(saved),
+        "Command line: train from CSV": partial(_command, "train", data),
+        "Command line: one patient": partial(_command, "predict", saved, *frame.iloc[0, :-1]),
+        "Command line: score a CSV": partial(_command, "predict", saved, "--file", data, "--out", folder / "out.csv"),
+        "Command line: score into Excel": partial(
+            _command, "predict", saved, "--file", data, "--out", folder / "out.xlsx"
+        ),
+        "Command line: train from Excel": partial(
+            _command, "train", folder / "out.xlsx", "--outcome", "y", "--predictors", ",".join(frame.columns[:-1])
+        ),
+    }
+
+
+def _command(*arguments: object) -> None:
+    subprocess.run([sys.executable, MAIN, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
