@@ -1,13 +1,14 @@
-"""Draw the application's PNG, Windows and macOS icons from resources/icons/logitdesk.svg."""
+"""Draw the PNG, Windows and macOS icons, and the installer's side picture, from resources/icons/logitdesk.svg."""
 
 import struct
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-SOURCE = Path(__file__).resolve().parents[1] / "resources" / "icons" / "logitdesk.svg"
+ROOT = Path(__file__).resolve().parents[1]
+SOURCE = ROOT / "resources" / "icons" / "logitdesk.svg"
 
 
 def png(size: int) -> bytes:
@@ -37,6 +38,15 @@ def icns() -> bytes:
     return chunk(b"icns", chunk(b"ic07", png(128)) + chunk(b"ic09", png(512)))
 
 
+def installer_picture() -> QImage:
+    image = QImage(164, 314, QImage.Format.Format_RGB32)
+    image.fill("#0f766e")
+    with QPainter(image) as painter:
+        QSvgRenderer(str(SOURCE)).render(painter, QRectF(2, 50, 160, 160))
+    return image
+
+
 if __name__ == "__main__":
     for suffix, content in {".png": png(256), ".ico": ico(), ".icns": icns()}.items():
         SOURCE.with_suffix(suffix).write_bytes(content)
+    installer_picture().save(str(ROOT / "tools" / "release" / "installer.bmp"))

@@ -74,7 +74,7 @@ def section(title: str, files: list[Path]) -> str:
 
 def write(entries: Iterable[tuple[str, str, str]], folder: Path) -> tuple[str, str, str]:
     """Write the notices for PyInstaller's entries, and return the entry of the new file."""
-    sources = {Path(source) for _name, source, _kind in entries if source}
+    sources = {Path(source).absolute() for _name, source, _kind in entries if source}
     packages = sorted(python_packages(sources), key=lambda notice: notice[0].lower())
     found = [python_itself(), *packages, *debian_packages(sources), *conda_packages(sources)]
     opening = "LogitDesk contains the following software, each under its own licence."

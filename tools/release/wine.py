@@ -17,8 +17,8 @@ ENTER = 'mount --bind "$0/usr" /usr && exec /usr/lib/wine/wine64 "$@"'
 SETTINGS = {
     "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
-    # No offer to download Mono or Gecko, no entries in the Linux menu, and Microsoft's C runtime, which numpy needs.
-    "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=;ucrtbase=n,b",
+    # No offer to download Mono or Gecko, no entries in the Linux menu, no debugger that waits after a crash.
+    "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;ucrtbase=n,b",
     "LC_ALL": "C.UTF-8",
 }
 
@@ -44,6 +44,11 @@ def prepare() -> None:
     run("micromamba", "create", "-y", "-p", PYTHON, "-c", "conda-forge", "--platform", "win-64", "python=3.11.16")
     # micromamba lays pip out the Unix way, and Windows cannot tell that lib/ from Python's own Lib/.
     shutil.rmtree(PYTHON / "lib")
+    run("xvfb-run", "--auto-servernum", *command("wineboot", "--init"))
+    # Windows comes with Microsoft's C runtime; Wine's lacks functions that numpy calls.
+    runtime = PREFIX / "drive_c" / "windows" / "system32" / "ucrtbase.dll"
+    runtime.unlink()
+    shutil.copy(PYTHON / runtime.name, runtime)
     ready.touch()
 
 
