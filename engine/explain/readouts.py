@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..design.terms import term_name
+from ..evaluation.comparison import Comparison
 from ..evaluation.confusion import Confusion, Interval
 from ..evaluation.performance import Performance
 from ..evaluation.sample_size import SampleSize
@@ -189,6 +190,11 @@ def confusion_table(confusion: Confusion, title: str = "") -> Readout:
     return Readout(title or _("Predicted against true"), ("", _("Disease"), _("No disease")), rows)
 
 
+def held_out_table(confusion: Confusion) -> Readout:
+    note = _("Test accuracy: {accuracy}.").format(accuracy=_share(confusion.accuracy))
+    return replace(confusion_table(confusion, _("Held-out patients: predicted against true")), note=note)
+
+
 def sample_size_table(model: Model, size: SampleSize) -> Readout:
     rows = (
         (_("To limit overfitting (shrinkage of at least 0.9)"), f"{size.for_shrinkage:,}"),
@@ -200,6 +206,35 @@ def sample_size_table(model: Model, size: SampleSize) -> Readout:
         terms=size.parameters, prevalence=percent(size.prevalence), r_squared=fixed(size.r_squared)
     )
     return Readout(_("Sample size"), (_("Aim"), _("Patients")), rows, note)
+
+
+def models_table(models: Mapping[str, tuple[Model, Performance, Performance | None]]) -> Readout:
+    """A row per name, from a model, its apparent figures and, if it has them, its validated ones."""
+
+    def figures(model: Model, apparent: Performance, validated: Performance | None) -> tuple[str, ...]:
+        found = (validated.auc, validated.slope, validated.brier) if validated else (math.nan,) * 3
+        return f"{model.training.rows:,}", f"{len(model.theta) - 1:,}", *map(fixed, (apparent.auc, *found))
+
+    header = (_("Model"), _("Patients"), _("Terms"), _("Apparent AUC"), _("AUC"), _("Slope"), _("Brier"))
+    note = _("The last three are validated: prefer a higher AUC, a calibration slope near 1 and a lower Brier score.")
+    return Readout(_("Models"), header, tuple((name, *figures(*parts)) for name, parts in models.items()), note)
+
+
+def delong_table(comparison: Comparison) -> Readout:
+    auc = comparison.auc
+    rows = (
+        (_("Patients in common"), f"{comparison.rows:,}"),
+        (_("Apparent AUC, second minus first (95% CI)"), with_interval(auc.difference, auc.low, auc.high)),
+        (_("p"), p_value(auc.p)),
+    )
+    if not auc.p < 0.05:
+        finding = _("Neither model is shown to rank these patients better.")
+    elif auc.difference > 0:
+        finding = _("The second model ranks these patients better.")
+    else:
+        finding = _("The first model ranks these patients better.")
+    caution = _("Both were trained on them, which favours the model with more terms: check the validated AUCs too.")
+    return Readout(_("Paired DeLong test"), (_("Measure"), _("Value")), rows, f"{finding} {caution}")
 
 
 def hosmer_lemeshow_text(test: ChiSquare) -> str:

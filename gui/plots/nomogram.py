@@ -10,9 +10,8 @@ from PySide6.QtCore import QPointF, QRectF
 from engine.arrays import Floats
 from engine.explain.contributions import value_text
 from engine.explain.nomogram import POINTS, Nomogram, Stretch
-from engine.formatting import fixed, number, risk, span, threshold
+from engine.formatting import fixed, number, risk, threshold
 from engine.i18n import _
-from gui.plots.items import DOTTED
 from gui.plots.plot import SMALL_TEXT, Plot
 from gui.plots.sheet import LINE, Pencil, Sheet, Tick, Type, round_values
 
@@ -85,6 +84,13 @@ def _heights(lanes: Sequence[Sequence[Stretch]]) -> list[int]:
 def _level(scales: Scales, position: int, value: float, face: Type) -> str:
     variable = scales.nomogram.model.variables[position]
     return face.shortened(variable.levels[int(value)] if variable.levels else number(value, 6), LONGEST_LEVEL)
+
+
+def _end(lane: Stretch, end: int) -> str:
+    """With as few digits as tell the two ends apart."""
+    first, last = lane.values[[0, -1]].tolist()
+    digits = next((digits for digits in range(3, 12) if number(first, digits - 1) != number(last, digits - 1)), 12)
+    return number(float(lane.values[end]), digits)
 
 
 def _inside(x: float, text: str, face: Type, left: float, right: float) -> float:
@@ -201,21 +207,18 @@ class Chart(Sheet):
                 self._axis(pencil, field.left(), furthest, y, list(zip(xs.tolist(), names, strict=True)))
                 continue
             ticks = self._round_ticks(lane.values, xs)
-            self._axis(pencil, xs[0], xs[-1], y, ticks if len(ticks) > 1 else [])
+            ends = [(float(xs[end]), _end(lane, end)) for end in (0, -1)]
             if len(ticks) < 2:
-                self._ends(pencil, field, lane, y)
-            if index + 1 < len(lanes):
-                pencil.line(xs[-1], y, xs[-1], y + 6, self.theme.muted, 1, DOTTED)
-
-    def _ends(self, pencil: Pencil, field: QRectF, lane: Stretch, y: float) -> None:
-        """An axis too short for two labels is named by its left and right ends, beside it."""
-        (left, first), (right, last) = sorted(
-            zip(self._x(field, lane.points[[0, -1]]).tolist(), lane.values[[0, -1]].tolist(), strict=True)
-        )
-        for x in (left, right):
-            pencil.line(x, y + 0.5, x, y - 5, self.theme.text)
-        text, before = span(first, last, number), left > field.center().x()
-        pencil.write(left - 10 if before else right + 10, y - 3, text, self.small, self.theme.text, before)
+                ticks = self.small.uncrowded([*ends, *ticks])
+            elif len(lanes) > 1:
+                ticks = self.small.uncrowded([*ticks, *ends])
+            if len(ticks) < 2:
+                # Too short for two labels: its left and right ends are named beside it.
+                (left, first), (right, last) = sorted(ends)
+                text, before = _("{low} to {high}").format(low=first, high=last), left > field.center().x()
+                pencil.write(left - 10 if before else right + 10, y - 3, text, self.small, self.theme.text, before)
+                ticks = [(left, ""), (right, "")]
+            self._axis(pencil, xs[0], xs[-1], y, ticks)
 
     def _totals(self, pencil: Pencil, field: QRectF) -> None:
         nomogram, totals, row = self.scales.nomogram, self.scales.totals, len(self.lanes) + 1

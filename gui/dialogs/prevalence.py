@@ -1,0 +1,75 @@
+"""Adjusting a model from case-control data to the prevalence where it will be used."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+
+from engine.errors import Refusal
+from engine.evaluation.external import at_prevalence
+from engine.formatting import number, percent, threshold
+from engine.i18n import _
+from engine.model.model import Model
+from engine.tables.numbers import parse_number
+from gui.dialogs.new_model import save_new_model
+from gui.dialogs.prompts import present
+from gui.handover import with_model
+from gui.session import Session
+from gui.widgets.basics import button, column, form, label, restyle, row
+from gui.widgets.percent import share_of
+
+
+def adjust_prevalence(parent: QWidget, session: Session) -> None:
+    with_model(session, lambda model: present(PrevalenceDialog(parent, session, model)))
+
+
+class PrevalenceDialog(QDialog):
+    def __init__(self, parent: QWidget, session: Session, model: Model) -> None:
+        super().__init__(parent)
+        self._parent, self._session, self._model = parent, session, model
+        self.setWindowTitle(_("Adjust to a prevalence"))
+        self.setMinimumWidth(460)
+        why = _(
+            "Of the training patients, {share} had the disease. If that was set by the study, as in a case-control "
+            "design, enter the prevalence where the model will be used. Patients keep their order; all risks shift."
+        ).format(share=percent(model.training.events / model.training.rows))
+        cutoff = _(
+            "The result is saved as a new model. Its cut-off stays at {cutoff}, "
+            "so the patients who are called positive will change."
+        ).format(cutoff=threshold(model.cutoff))
+        name = _("Prevalence (%)")
+        self._field, self._meaning = QLineEdit(accessibleName=name), label(role="muted", wrap=True)
+        self._field.textChanged.connect(self._read)
+        self._save = button(_("Save adjusted model…"), self._save_model, "primary")
+        self._save.setDefault(True)
+        self._save.setEnabled(False)
+        self.setLayout(
+            column(
+                label(why, wrap=True),
+                form((name, self._field)),
+                self._meaning,
+                label(cutoff, "muted", wrap=True),
+                row(None, button(_("Cancel"), self.reject), self._save),
+                spacing=10,
+                margin=18,
+            )
+        )
+
+    def _prevalence(self) -> float:
+        return share_of(parse_number(self._field.text().strip().rstrip("%％")))
+
+    def _read(self) -> None:
+        """The number is said back another way, since 0.05 is easily typed for 5%."""
+        try:
+            text, valid = _("That is 1 patient in {count}.").format(count=number(1 / self._prevalence(), 3)), True
+        except Refusal as refusal:
+            text, valid = str(refusal), False
+        self._meaning.setText(text)
+        restyle(self._meaning, role="strong" if valid else "error")
+        self._save.setEnabled(valid)
+
+    def _save_model(self) -> None:
+        prevalence = self._prevalence()
+        stem = _("{name} at prevalence {share}").format(name=self._session.stem, share=threshold(prevalence))
+        self.accept()
+        adjusted = partial(at_prevalence, self._model, prevalence)
+        save_new_model(self._parent, self._session, _("Save adjusted model"), stem, adjusted)
