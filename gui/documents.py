@@ -161,18 +161,16 @@ class Documents(QObject):
         )
 
     def export_table(self) -> None:
+        stem, kinds = _("{name} edited").format(name=self.session.stem), {_("Excel workbook"): ".xlsx", "CSV": ".csv"}
+        choose_target(self.window, _("Export table"), stem, kinds, lambda path, _kind: self.export_to(path))
+
+    def export_to(self, path: Path) -> None:
         from engine.tables.export import write_table
 
-        def chosen(path: Path, _kind: str) -> None:
-            if self.session.table is None:
-                return
-            if self._source and path.resolve() == self._source.resolve():
-                tell(self.window, _("That is the source file, which LogitDesk never changes. Choose another name."))
-            else:
-                self.session.tasks.write(path, partial(write_table, self.session.table, path))
-
-        stem = _("{name} edited").format(name=self.session.stem)
-        choose_target(self.window, _("Export table"), stem, {_("Excel workbook"): ".xlsx", "CSV": ".csv"}, chosen)
+        if self._source and path.resolve() == self._source.resolve():
+            tell(self.window, _("That is the source file, which LogitDesk never changes. Choose another name."))
+        elif self.session.table is not None:
+            self.session.tasks.write(path, partial(write_table, self.session.table, path))
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         session, document = self.session, self.session.history

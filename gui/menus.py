@@ -29,7 +29,7 @@ class Menus(QObject):
         super().__init__(window)
         self.window, self.session, self.documents = window, window.session, window.documents
         self._conditions: dict[QAction, Callable[[], object]] = {}
-        self.bar, self.tools = QMenuBar(window), QToolBar(_("Tools"), movable=False, iconSize=QSize(18, 18))
+        self.bar, self.tools = QMenuBar(window), QToolBar(_("Tools"), movable=False, iconSize=QSize(24, 18))
         self.tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.tools.toggleViewAction().setVisible(False)
         self._add_file_menu()

@@ -87,6 +87,7 @@ class MainWindow(QMainWindow):
         if old not in (None, self.workspace):
             self.pages.removeWidget(old)
             old.deleteLater()
+        page.setFocus()
         self._show_title()
 
     def _page(self) -> QWidget:

@@ -43,6 +43,7 @@ class Workspace(QWidget):
         layout = column(splitter)
         layout.setContentsMargins(8, 8, 8, 0)
         self.setLayout(layout)
+        self.setFocusProxy(self.tabs)
 
 
 class _Tab(QWidget):

@@ -213,10 +213,10 @@ def models_table(models: Mapping[str, tuple[Model, Performance, Performance | No
 
     def figures(model: Model, apparent: Performance, validated: Performance | None) -> tuple[str, ...]:
         found = (validated.auc, validated.slope, validated.brier) if validated else (math.nan,) * 3
-        return f"{model.training.rows:,}", f"{len(model.theta) - 1:,}", *map(fixed, (apparent.auc, *found))
+        return *map(fixed, (*found, apparent.auc)), f"{model.training.rows:,}", f"{len(model.theta) - 1:,}"
 
-    header = (_("Model"), _("Patients"), _("Terms"), _("Apparent AUC"), _("AUC"), _("Slope"), _("Brier"))
-    note = _("The last three are validated: prefer a higher AUC, a calibration slope near 1 and a lower Brier score.")
+    header = (_("Model"), _("Validated AUC"), _("Slope"), _("Brier"), _("Apparent AUC"), _("Patients"), _("Terms"))
+    note = _("Prefer a higher validated AUC, a validated calibration slope near 1 and a lower validated Brier score.")
     return Readout(_("Models"), header, tuple((name, *figures(*parts)) for name, parts in models.items()), note)
 
 

@@ -1,6 +1,5 @@
 """What a colleague sees on opening a model: the form, and what the model is. No data, and no training."""
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.explain.about import about
@@ -30,8 +29,4 @@ class Bedside(QWidget):
         layout = row(None, about_card, form_card, None, spacing=12, margin=14)
         layout.setStretchFactor(form_card, 100)
         self.setLayout(layout)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        if not event.spontaneous():
-            self.form.fields.focus(0)
+        self.setFocusProxy(self.form.fields.fields[0])

@@ -24,6 +24,7 @@ from gui.widgets.notice import Message, Notices
 from gui.widgets.readout import ReadoutView
 
 MOST_SUMMANDS = 12
+COST_HEIGHT = 128
 
 
 class TrainingPanel(Panel):
@@ -37,12 +38,13 @@ class TrainingPanel(Panel):
         buttons.setStretch(1, 1)
         self.notices = Notices()
 
-        self.costs = Figure(session.tasks, _("Cost curve"), height=120, titled=False)
-        self.costs.setFixedHeight(165)
+        self.costs = Figure(session.tasks, _("Cost at each step"), height=90, titled=False)
+        self.costs.setFixedHeight(COST_HEIGHT)
         self.replay = icon_button("play", _("Replay the training"), session.playback.play)
         self.scrubber = QSlider(Qt.Orientation.Horizontal, pageStep=1, accessibleName=_("Step on show"))
         self.scrubber.valueChanged.connect(session.playback.seek)
         self.step = label(role="muted")
+        self.step.setMinimumWidth(self.step.fontMetrics().horizontalAdvance("0" * 15))
         for place, widget in enumerate((self.replay, self.scrubber, self.step)):
             self.costs.heading.insertWidget(place, widget, 100 * (widget is self.scrubber))
 
@@ -55,7 +57,14 @@ class TrainingPanel(Panel):
 
         heading = row(label(_("Training"), "heading"), None, button(_("Columns…"), choose_columns, "link"))
         body = column(
-            column(heading, self.outcome, spacing=0), self.recipe, buttons, self.notices, self.costs, self.result, None
+            column(heading, self.outcome, spacing=0),
+            self.recipe,
+            buttons,
+            self.notices,
+            self.costs,
+            self.result,
+            None,
+            spacing=6,
         )
         body.setContentsMargins(12, 6, 12, 10)
         area = scrolling(body)
@@ -110,7 +119,7 @@ class TrainingPanel(Panel):
         if not (playback.run and playback.step):
             return
         self.costs.show_drawing(partial(draw_costs, runs=[*playback.earlier, playback.run], position=playback.position))
-        self.costs.setFixedHeight(165 + int(self.costs.plot.key.boundingRect().height()))
+        self.costs.setFixedHeight(COST_HEIGHT + int(self.costs.plot.key.boundingRect().height()))
         self.step.setText(
             _("Step {step:,}: {cost}").format(step=playback.step.iteration, cost=fixed(playback.step.cost, 4))
         )

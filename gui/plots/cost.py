@@ -37,7 +37,7 @@ def draw_costs(plot: Plot, runs: Sequence[Run], position: int | None) -> None:
         ticks = list(range(0, int(longest) + 1, 1 if longest <= 8 else 5 if longest <= 30 else 10))
     plot.x_axis.name_ticks([(float(along(tick)), f"{tick:,}") for tick in ticks])
     low, high = min(costs.min() for _steps, costs in curves), max(costs.max() for _steps, costs in curves)
-    plot.set_axes(_("Step"), _("Cost"), (0, float(along(max(longest, 1)))), (low, max(high, low + 1e-3)), padding=0.07)
+    plot.set_axes("", _("Cost"), (0, float(along(max(longest, 1)))), (low, max(high, low + 1e-3)), padding=0.07)
 
 
 def _curve(run: Run) -> tuple[Floats, Floats]:

@@ -47,17 +47,16 @@ class Fitted:
 
 
 class RiskLayer:
-    """Made before the patients' layer, so that it lies under them; its lines are lifted above."""
+    """Made before the patients' layer, so that it lies under them; only the boundary is lifted above."""
 
     def __init__(self, plot: Plot) -> None:
         theme = plot.theme
         self.plot, self.shading = plot, plot.picture()
-        self.band = plot.shape(fill=faded(theme.text, 0.11))
+        self.band = plot.shape(fill=faded(theme.text, 0.085))
         self.contours = plot.shape(pen(faded(theme.muted, 0.65), 0.8, DASHED))
         self.boundary = plot.shape(pen(theme.text, 2.2))
         self.labels = plot.words(colour=theme.muted, backed=True)
         self.boundary.setZValue(5)
-        self.labels.setZValue(6)
 
     def show(self, frame: Frame, fitted: Fitted | None, ranges: tuple[Range, Range]) -> None:
         self.shading.show_pixels(None)
@@ -68,7 +67,8 @@ class RiskLayer:
         if fitted:
             (self._curve if frame.y is None else self._surface)(frame, fitted, ranges)
             name = _("Risk") if frame.y is None else _("Boundary at {cutoff}").format(cutoff=threshold(fitted.cutoff))
-            keys += [(self.boundary.outline, name)] + [(self.band.fill, _("95% band"))] * bool(fitted.model)
+            band = _("95% band") if frame.y is None else _("Call uncertain (95% band)")
+            keys += [(self.boundary.outline, name)] + [(self.band.fill, band)] * bool(fitted.model)
         self.plot.set_legend(keys)
 
     def _curve(self, frame: Frame, fitted: Fitted, ranges: tuple[Range, Range]) -> None:
@@ -102,7 +102,7 @@ class RiskLayer:
         self.labels.write(_contour_labels(lines, ranges))
 
     def _shade(self, logits: Floats, cutoff: float, ranges: tuple[Range, Range]) -> None:
-        """Orange where the call is positive and blue where it is negative, deeper with the distance from the cut-off."""
+        """Orange where the call is positive and blue where it is negative, deeper further from the cut-off."""
         lean = np.nan_to_num(np.tanh((logits - logit(cutoff)) / 3))
         theme = self.plot.theme
         self.shading.show_pixels(blend(theme.healthy, theme.disease, 1.0 * (lean > 0), 0.2 * np.abs(lean)), *ranges)

@@ -13,7 +13,7 @@ from engine.model.model import Model
 from gui.theme import colours, font
 from gui.widgets.basics import column, label
 
-MOST_BARS = 8
+MOST_BARS = 6
 LINE = 22
 
 

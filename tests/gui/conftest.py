@@ -34,3 +34,18 @@ def session(qtbot):
     yield session
     session.tasks.shut_down()
     qtbot.waitUntil(lambda: session.tasks.idle)
+
+
+@pytest.fixture
+def window(qtbot, session):
+    from gui.window import MainWindow
+
+    window = MainWindow(session)
+    window.resize(1366, 706)
+    window.show()
+    qtbot.waitExposed(window)
+    yield window
+    session.tasks.shut_down()
+    session.close_document()
+    window.close()
+    window.deleteLater()

@@ -1,7 +1,7 @@
 """Using the window as a person does."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QMessageBox, QWidget
 
 from engine import ROOT
 from engine.tables.reading import read_table
@@ -67,3 +67,29 @@ def dialog(qtbot, kind):
 
     qtbot.waitUntil(lambda: bool(shown()), timeout=20_000)
     return shown()[-1]
+
+
+def command(qtbot, window, menu, entry):
+    """Choose from the menu bar with the mouse."""
+    (title,) = (action for action in window.menuBar().actions() if action.text().replace("&", "") == menu)
+    opened = title.menu()
+    (action,) = (action for action in opened.actions() if action.text() == entry)
+    assert action.isEnabled(), f"{entry} is greyed out"
+    opened.popup(window.mapToGlobal(window.rect().center()))
+    qtbot.mouseClick(opened, Qt.MouseButton.LeftButton, pos=opened.actionGeometry(action).center())
+
+
+def give_path(qtbot, path):
+    """Type a path into the file chooser."""
+    chooser = dialog(qtbot, QFileDialog)
+    field = chooser.findChild(QLineEdit, "fileNameEdit")
+    field.setText(str(path))
+    qtbot.keyClick(field, Qt.Key.Key_Return)
+
+
+def answer(qtbot, text):
+    """Press a button of the message box, and return its message."""
+    box = dialog(qtbot, QMessageBox)
+    message = box.text()
+    click(qtbot, box, text)
+    return message

@@ -1,0 +1,89 @@
+import subprocess
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPdfWriter
+from PySide6.QtWidgets import QApplication, QSlider
+
+from gui.dialogs.intended_use import IntendedUseDialog
+from gui.dialogs.patient import PatientDialog
+from tests.gui.driving import DATA, click, command, dialog, give_path, named, open_trained, settle, type_into, words
+
+
+@pytest.fixture
+def form(qtbot, window, session):
+    open_trained(qtbot, session, DATA / "two-exams.txt")
+    click(qtbot, window, "New patient")
+    return dialog(qtbot, PatientDialog)
+
+
+def enter(qtbot, form, first, second):
+    type_into(qtbot, named(form, "Exam 1"), first, then=None)
+    type_into(qtbot, named(form, "Exam 2"), second)
+
+
+@pytest.mark.parametrize("text", ["7O", "nan", "1,234", "1_0", ""])
+def test_a_non_number_is_named(qtbot, form, text):
+    enter(qtbot, form, "60", text)
+    assert "%" not in words(form)
+    assert "Exam 2" in named(form, "Exam 2").accessibleDescription()
+    assert text in named(form, "Exam 2").accessibleDescription()
+
+
+def test_an_edit_withdraws_the_result(qtbot, form, session):
+    enter(qtbot, form, "60", "70")
+    assert "Probability of disease" in words(form) and session.patient
+    qtbot.keyClicks(named(form, "Exam 2"), "1")
+    assert "%" not in words(form) and session.patient is None
+
+
+@pytest.mark.parametrize(("value", "shown"), [("600", ">99.9%"), ("-600", "<0.1%")])
+def test_never_certain_and_out_of_range_is_called_out(qtbot, form, value, shown):
+    enter(qtbot, form, value, "70")
+    qtbot.waitUntil(lambda: "Exam 1 is outside the training range" in words(form))
+    assert f"\n{shown}\n" in words(form)
+
+
+def test_the_result_follows_the_model(qtbot, form, window, session):
+    enter(qtbot, form, "70", "70")
+    assert "Positive" in words(form)
+    qtbot.keyClick(named(window, "Cut-off"), Qt.Key.Key_End)
+    qtbot.waitUntil(lambda: "Negative: below the cut-off of 99%" in words(form))
+    qtbot.keyClick(named(window, "Strength λ"), Qt.Key.Key_End)
+    assert "%" not in words(form)
+    settle(qtbot, session)
+    assert named(form, "Exam 1").text() == "70" and "%" not in words(form)
+
+
+def test_copy_and_print_hold_the_result(qtbot, form, tmp_path):
+    enter(qtbot, form, "60", "70")
+    figure = form.form.figure.text()
+    click(qtbot, form, "Copy")
+    assert figure in QApplication.clipboard().text() and "Exam 1 = 60" in QApplication.clipboard().text()
+    form.form.sheet.print_on(QPdfWriter(str(tmp_path / "page.pdf")))
+    printed = subprocess.run(["pdftotext", tmp_path / "page.pdf", "-"], capture_output=True, text=True).stdout
+    assert figure in printed and printed.count("\f") == 1
+
+
+def test_a_saved_model_opens_at_the_bedside(qtbot, form, window, session, tmp_path):
+    enter(qtbot, form, "60", "70")
+    figure, path = form.form.figure.text(), tmp_path / "模型 1.ldmodel"
+    form.close()
+    command(qtbot, window, "File", "Save model…")
+    note = dialog(qtbot, IntendedUseDialog)
+    qtbot.keyClicks(note.note, "Adults <b>only</b>")
+    click(qtbot, note, "Continue")
+    give_path(qtbot, path)
+    settle(qtbot, session)
+    session.close_document()
+
+    window.documents.open(path)
+    settle(qtbot, session)
+    assert all(text in words(window) for text in ("Adults <b>only</b>", "160 patients", "AUC 0.9"))
+    assert not any(slider.isVisible() for slider in window.findChildren(QSlider))
+    enter(qtbot, window, "60", "70")
+    assert figure in words(window)
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    qtbot.keyClick(named(window, "Exam 2"), Qt.Key.Key_F2)
+    assert figure not in words(window) and named(window, "Exam 1").text() == ""
