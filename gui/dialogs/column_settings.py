@@ -1,0 +1,142 @@
+"""The settings of one column, in the import preview."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from engine.i18n import N_, _, ngettext
+from engine.tables import edits
+from engine.tables.column import Column
+from engine.tables.table import Table
+from gui.widgets.basics import Choice, form
+
+Change = Callable[[Table], Table]
+KINDS = {"number": N_("Number"), "category": N_("Category"), "text": N_("Text"), "date": N_("Date")}
+ROLES = {"predictor": N_("Predictor"), "outcome": N_("Outcome"), "kept": N_("Not used")}
+# A comma between digits may be a decimal mark, as in <0,01.
+_BETWEEN_VALUES = re.compile(r"[;；，、]|,\s")
+
+
+class DiseaseValues(QListWidget):
+    """An outcome's values, ticked where they are known to mean disease."""
+
+    ticked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(_("Values that mean disease"))
+        self._names: tuple[str, ...] = ()
+        self._pressed_state = Qt.CheckState.Unchecked
+        self.itemChanged.connect(self.ticked)
+        self.itemPressed.connect(self._pressed)
+        self.itemClicked.connect(self._clicked)
+
+    def show_column(self, column: Column | None) -> None:
+        self.blockSignals(True)
+        current = self.currentRow()
+        self.clear()
+        self._names = column.levels.names if column else ()
+        values = zip(self._names, column.levels.counts, column.meanings, strict=True) if column else ()
+        for name, count, meaning in values:
+            text = ngettext("{value}  ({count:,} row)", "{value}  ({count:,} rows)", count)
+            item = QListWidgetItem(text.format(value=name, count=count), self)
+            item.setCheckState(Qt.CheckState.Checked if meaning else Qt.CheckState.Unchecked)
+        self.setCurrentRow(current)
+        self.blockSignals(False)
+        self.setFixedHeight(self.sizeHintForRow(0) * min(max(self.count(), 2), 5) + 6)
+
+    @property
+    def values(self) -> list[str]:
+        return [name for line, name in enumerate(self._names) if self.item(line).checkState() == Qt.CheckState.Checked]
+
+    def _pressed(self, item: QListWidgetItem) -> None:
+        self._pressed_state = item.checkState()
+
+    def _clicked(self, item: QListWidgetItem) -> None:
+        """A click on the text ticks it too."""
+        if item.checkState() == self._pressed_state:
+            ticked = self._pressed_state == Qt.CheckState.Checked
+            item.setCheckState(Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked)
+
+
+class ColumnSettings(QWidget):
+    changed = Signal(object)  # a Change
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._position = 0
+        self._choices = {
+            "role": Choice(_("Role"), [(role, _(name)) for role, name in ROLES.items()]),
+            "kind": Choice(_("Type"), [(kind, _(name)) for kind, name in KINDS.items()]),
+            "reference": Choice(_("Reference level")),
+            "censored": Choice(
+                _("Results like <0.01"),
+                [(None, _("Ask")), ("limit", _("Use the limit")), ("half", _("Use half the limit"))],
+            ),
+        }
+        self._fields = {
+            "label": QLineEdit(accessibleName=_("Display name")),
+            "unit": QLineEdit(accessibleName=_("Unit")),
+            "missing": QLineEdit(accessibleName=_("Missing codes"), placeholderText=_("such as 0; 999")),
+        }
+        self._disease = DiseaseValues()
+        for setting, choice in self._choices.items():
+            choice.activated.connect(partial(self._chosen, setting))
+        for field in self._fields.values():
+            field.editingFinished.connect(self.commit)
+        self._disease.ticked.connect(self._ticked)
+        role, kind, reference, censored = self._choices.values()
+        controls = (role, kind, *self._fields.values(), reference, censored)
+        self._form = form(*((each.accessibleName(), each) for each in controls), (_("Means disease"), self._disease))
+        self.setLayout(self._form)
+
+    def show_column(self, position: int, column: Column, listed: bool) -> None:
+        if position != self._position:
+            self.commit()
+        self._position = position
+        texts = {"label": column.label, "unit": column.unit, "missing": "; ".join(column.missing)}
+        for setting, field in self._fields.items():
+            if not field.isModified():
+                field.setText(texts[setting])
+        self._fields["label"].setPlaceholderText(column.name)
+        for setting, choice in self._choices.items():
+            choice.show_value(getattr(column, setting))
+
+        reference = self._choices["reference"]
+        has_reference = listed and column.role == "predictor"
+        if has_reference:
+            reference.offer((name, name) for name in column.levels.names)
+            reference.setCurrentIndex(column.levels.find(column.reference or "") or 0)
+        decided = listed and column.role == "outcome" and None not in column.meanings
+        if decided:
+            self._disease.show_column(column)
+        self._form.setRowVisible(reference, has_reference)
+        self._form.setRowVisible(self._choices["censored"], column.kind == "number" and column.censored is not None)
+        self._form.setRowVisible(self._disease, decided)
+
+    def commit(self) -> None:
+        """Apply whatever has been typed."""
+        for setting, field in self._fields.items():
+            if field.isModified():
+                field.setModified(False)
+                text = field.text().strip()
+                self._set(setting, _codes(text) if setting == "missing" else text)
+
+    def _chosen(self, setting: str, _index: int) -> None:
+        self._set(setting, self._choices[setting].value)
+
+    def _set(self, setting: str, value: Any) -> None:
+        self.changed.emit(partial(edits.change_column, column=self._position, **{setting: value}))
+
+    def _ticked(self) -> None:
+        """With nothing ticked there is nothing to apply yet: the next tick decides."""
+        if values := self._disease.values:
+            self.changed.emit(partial(edits.set_positive, column=self._position, values=values))
+
+
+def _codes(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, _BETWEEN_VALUES.split(text)))))

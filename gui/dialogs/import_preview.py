@@ -1,0 +1,288 @@
+"""What was understood of a file, and the place to change it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QDialog, QHeaderView, QProgressBar, QWidget
+
+from engine.errors import Refusal
+from engine.i18n import _
+from engine.tables import edits
+from engine.tables.names import listing
+from engine.tables.questions import SetAside
+from engine.tables.table import ReadOptions, Table
+from gui.dialogs.column_settings import KINDS, ROLES, Change, ColumnSettings
+from gui.dialogs.prompts import ask
+from gui.dialogs.question_card import QuestionCard
+from gui.dialogs.reading_options import OUTDATES, ReadingOptions
+from gui.table.preview import Original, Preview, Reread, original_of, preview_of, was_edited, with_choices_of
+from gui.table.text_grid import TextGrid
+from gui.table.view import ROW_HEIGHT
+from gui.tasks import Tasks
+from gui.widgets.basics import button, column, empty, holding, label, restyle, row, scrolling
+from gui.widgets.notice import Notices
+
+LANE = "preview"
+FIRST_ROWS = 50
+
+
+class ImportDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget | None,
+        tasks: Tasks,
+        table: Table | Refusal,
+        reread: Reread | None,
+        accepted: Callable[[Table], object],
+        asks: bool = True,
+    ) -> None:
+        """Without `asks` it is only about how the file is read, as for patients who are to be scored."""
+        super().__init__(parent)
+        self._asks = asks
+        self._tasks, self._reread, self._accepted = tasks, reread, accepted
+        self.preview: Preview | None = None
+        self._table = table if isinstance(table, Table) else None
+        self._original: Original | None = None
+        self._chosen: dict[str, Any] = {}  # reading options that the user set
+        self._unreadable = False  # with those options
+        self._changes: list[Change] = []  # not yet in `_table`
+        self._accepting = False
+        self._lay_out()
+        tasks.cancelled.connect(self._cancelled)
+        if isinstance(table, Refusal):
+            self._not_read(table)
+        else:
+            self._show_options()
+            self._apply()
+
+    def _lay_out(self) -> None:
+        name = self._table.source.name if self._table is not None else ""
+        self.setWindowTitle(_("Columns of {name}").format(name=name) if name else _("Columns"))
+        self.options, self.notices, self.settings = ReadingOptions(), Notices(), ColumnSettings()
+        self.options.setEnabled(self._reread is not None)
+        self.options.changed.connect(self._set_option)
+        self.settings.changed.connect(self._change)
+        self.first_rows, self.columns = TextGrid(_("First rows")), TextGrid(_("Columns"))
+        self.first_rows.setSelectionMode(TextGrid.SelectionMode.NoSelection)
+        self.first_rows.clicked.connect(lambda index: self.columns.selectRow(index.column()))
+        self.columns.setSelectionMode(TextGrid.SelectionMode.ExtendedSelection)
+        self.columns.horizontalHeader().setStretchLastSection(True)
+        self.columns.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.columns.selectionModel().currentRowChanged.connect(self._show_column)
+        self._question, self._column_name = column(), label(role="heading")
+        details = scrolling(column(self._column_name, self.settings, None))
+        details.setFixedWidth(310)
+        use = button(_("Use as predictors"), partial(self._set_roles, True), "link")
+        drop = button(_("Do not use"), partial(self._set_roles, False), "link")
+        listed = column(
+            row(label(_("Columns"), "heading"), None, label(_("Selected columns:"), "muted"), use, drop),
+            self.columns,
+            spacing=2,
+        )
+        about_columns = holding(row(listed, details, spacing=14))
+        body = column(self._question, label(_("First rows"), "heading"), self.first_rows, spacing=6)
+        body.addWidget(about_columns, 1)
+        self._body = holding(body)
+        about_columns.setVisible(self._asks)
+        if self._asks:
+            self.first_rows.setFixedHeight(4 * ROW_HEIGHT + 40)
+        self.counts, self._busy = label(wrap=True), QProgressBar(maximum=0, textVisible=False, maximumWidth=80)
+        self._ok = button(_("OK"), self.accept, "primary")
+        footer = row(self._busy, button(_("Cancel"), self.reject), self._ok)
+        footer.insertWidget(0, self.counts, 1)
+        layout = column(self.options, self.notices, None, footer, spacing=10, margin=14)
+        layout.insertWidget(2, self._body, 1000)
+        self.setLayout(layout)
+        self.resize(940, 660 if self._asks else 420)
+
+    def accept(self) -> None:
+        self.settings.commit()
+        if self._tasks.busy(LANE):
+            self._accepting = True
+        elif self._table is not None and not self._unreadable:
+            super().accept()
+            self._accepted(self._table)
+
+    def done(self, result: int) -> None:
+        self.settings.blockSignals(True)
+        self._tasks.drop(LANE)
+        super().done(result)
+
+    # Changes to the columns
+
+    def _change(self, change: Change) -> None:
+        self._changes.append(change)
+        self._apply()
+
+    def _set_roles(self, used: bool) -> None:
+        chosen = [
+            line for span in self.columns.selectionModel().selection() for line in range(span.top(), span.bottom() + 1)
+        ]
+        self._change(partial(_with_used, chosen, used))
+
+    def _apply(self) -> None:
+        assert self._table is not None
+        self._busy.show()
+        work = partial(_changed, self._table, tuple(self._changes))
+        self._tasks.start(LANE, work, self._show, refused=self._not_changed)
+
+    def _not_changed(self, refusal: Refusal) -> None:
+        self._accepting = False
+        if self.preview:
+            self._show(self.preview)
+        self._busy.hide()
+        self.notices.show_messages([("poor", "", str(refusal))])
+
+    def _cancelled(self, lane: str) -> None:
+        if lane == LANE:
+            self._not_read(Refusal(_("Reading was cancelled.")))
+
+    # Reading the file again
+
+    def _set_option(self, field: str, value: object) -> None:
+        self._start_reading()
+        if self._table is None or self._reread is None:
+            self._read(field, value)
+        else:
+            work = partial(_compared, self._table, tuple(self._changes), self._original, self._reread)
+            self._tasks.start(LANE, work, partial(self._compared, field, value), _("Reading…"), self._not_read)
+
+    def _compared(self, field: str, value: object, found: tuple[Preview, Original, bool]) -> None:
+        preview, self._original, edited = found
+        if edited and not self._unreadable:
+            self._show(preview)
+            message = _("Reading the file again discards your edits to its cells, rows and columns.")
+            ask(self, message, (_("Keep my edits"), None), (_("Read it again"), partial(self._read, field, value)))
+        else:
+            self._table, self._changes = preview.table, []
+            self._read(field, value)
+
+    def _read(self, field: str, value: object) -> None:
+        assert self._reread
+        self._start_reading()
+        self._chosen = self._chosen | dict.fromkeys(OUTDATES.get(field, ())) | {field: value}
+        work = partial(_reread, self._reread, self._options(), self._table, self._original)
+        self._tasks.start(LANE, work, self._was_read, _("Reading…"), self._not_read)
+
+    def _options(self) -> ReadOptions:
+        return replace(self._original.options if self._original else ReadOptions(), **self._chosen)
+
+    def _start_reading(self) -> None:
+        self._busy.show()
+        self._body.setEnabled(False)
+        self.options.setEnabled(False)
+
+    def _was_read(self, found: tuple[Preview, Original]) -> None:
+        preview, self._original = found
+        self._chosen, self._unreadable = {}, False
+        self._show(preview)
+
+    def _not_read(self, refusal: Refusal) -> None:
+        self._unreadable, self._accepting = True, False
+        self.notices.show_messages([("poor", _("The file cannot be read this way"), str(refusal))])
+        self._busy.hide()
+        self._body.hide()
+        self.counts.setText(_("Try other reading options above.") if self._reread else "")
+        self._ok.setEnabled(False)
+        self._show_options()
+
+    # Showing it
+
+    def _show_options(self) -> None:
+        source = None if self._table is None else self._table.source
+        self.options.show_options(self._options() if self._unreadable or source is None else source.options, source)
+        self.options.setEnabled(self._reread is not None)
+
+    def _show(self, preview: Preview) -> None:
+        first, table = self.preview is None, preview.table
+        self.preview, self._table, self._changes = preview, table, []
+        self._busy.hide()
+        self.notices.show_messages([])
+        self._show_options()
+        self._body.setEnabled(True)
+        self._body.show()
+        self.first_rows.fill([each.caption for each in table.columns], min(len(table), FIRST_ROWS), table.text)
+        header = (_("Column"), _("Type"), _("Role"), _("Missing"), _("Note"))
+        self.columns.fill(header, len(table.columns), partial(_about, preview))
+        for section, width in enumerate((150, 76, 80, 62)):
+            self.columns.setColumnWidth(section, width)
+        if first or not self.columns.currentIndex().isValid():
+            self.columns.selectRow(0)
+        self._show_column()
+
+        empty(self._question)
+        questions = preview.questions if self._asks else []
+        if questions:
+            set_decimal = partial(self._set_option, "decimal") if self._reread else None
+            card = QuestionCard(table, questions, self._change, set_decimal)
+            self._question.addWidget(card)
+        self.counts.setText(_summary(preview) if self._asks else _("Rows: {count:,}.").format(count=len(table)))
+        self._ok.setEnabled(True)
+        self._ok.setText(_("Decide later") if questions else _("OK"))
+        self._ok.setDefault(not questions)
+        restyle(self._ok, role="" if questions else "primary")
+        if self._accepting:
+            self.accept()
+
+    def _show_column(self) -> None:
+        position = self.columns.currentIndex().row()
+        if self.preview and 0 <= position < len(self.preview.table.columns):
+            shown = self.preview.table.columns[position]
+            self._column_name.setText(self.fontMetrics().elidedText(shown.title, self.columns.textElideMode(), 260))
+            self.settings.show_column(position, shown, self.preview.listed[position])
+
+
+def _changed(table: Table, changes: tuple[Change, ...]) -> Preview:
+    for change in changes:
+        table = change(table)
+    return preview_of(table)
+
+
+def _with_used(positions: list[int], used: bool, table: Table) -> Table:
+    """The outcome stays the outcome, and a date cannot predict."""
+    for position in positions:
+        if position != table.outcome and table.columns[position].kind != "date":
+            table = edits.change_column(table, position, role="predictor" if used else "kept")
+    return table
+
+
+def _compared(
+    table: Table, changes: tuple[Change, ...], original: Original | None, reread: Reread
+) -> tuple[Preview, Original, bool]:
+    preview, original = _changed(table, changes), original or original_of(table, reread)
+    return preview, original, was_edited(preview.table, original.table)
+
+
+def _reread(
+    reread: Reread, options: ReadOptions, table: Table | None, before: Original | None
+) -> tuple[Preview, Original]:
+    fresh = reread(options)
+    chosen = with_choices_of(table, before.table, fresh) if table is not None and before else fresh
+    return preview_of(chosen), Original(fresh, options)
+
+
+def _about(preview: Preview, position: int, section: int) -> str:
+    shown = preview.table.columns[position]
+    if section < 4:
+        missing = preview.missing[position]
+        return (shown.caption, _(KINDS[shown.kind]), _(ROLES[shown.role]), f"{missing:,}" if missing else "")[section]
+    if shown.aside and shown.role == "kept":
+        return SetAside(position, shown.title, shown.aside).message
+    if strays := len(preview.marks.strays.get(position, ())):
+        return _("Cells that are not numbers: {count:,}").format(count=strays)
+    return listing(shown.levels.names) if preview.listed[position] else ""
+
+
+def _summary(preview: Preview) -> str:
+    table, marks = preview.table, preview.marks
+    used = _("Rows used: {used:,} of {rows:,}.").format(used=len(table) - marks.count, rows=len(table))
+    lines = [f"{used} {marks.in_words()}"]
+    if table.outcome is not None and preview.listed[table.outcome]:
+        outcome = table.columns[table.outcome]
+        if any(outcome.meanings) and None not in outcome.meanings:
+            values = [name for name, meaning in zip(outcome.levels.names, outcome.meanings, strict=True) if meaning]
+            text = _("Disease means that “{column}” is: {values}. Predictors: {count:,}.")
+            lines.insert(0, text.format(column=outcome.title, values=listing(values), count=len(table.predictors)))
+    return "\n".join(lines)

@@ -1,0 +1,202 @@
+"""A table as Qt sees it. Nothing here grows with the rows.
+
+A *line* is a place on screen and a *row* a place in the table: they differ once it is sorted. The first section
+holds the risk, so a column's section is its position plus one. The last line is blank, to type a new patient into.
+"""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor
+
+from engine import formatting
+from engine.arrays import Flags, Floats, Indices
+from engine.i18n import _
+from engine.model.fitting import Fit
+from engine.tables.column import Column
+from engine.tables.numbers import read_number
+from engine.tables.selection import exclusion_reason
+from engine.tables.table import Table
+from gui.table.marks import Marks, place_in
+from gui.theme import colours, font
+from gui.widgets.basics import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+RISK = 0
+WRONG = "×"
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+
+
+def shortened(column: Column, row: int) -> str:
+    text = column.text(row)
+    if column.kind != "number" or len(text) < 7 or "." not in text or (value := read_number(text)) is None:
+        return text
+    return formatting.number(value) if abs(value) >= 999 else min(text, f"{value:#.4g}", key=len)
+
+
+class PatientsModel(QAbstractTableModel):
+    typed = Signal(int, int, str)  # a row, a column and the new text
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.table: Table | None = None
+        self.marks: Marks | None = None
+        self.scores: tuple[Fit, Floats] | None = None
+        self.order: Indices | None = None  # each line's row; lines past its end are their own rows
+        self.sorted_by: tuple[int, bool] | None = None  # a section, and whether it descends
+        self.chosen: Flags = np.zeros(0, bool)  # by row
+        self.span = range(0)  # the chosen columns
+        self.pending: dict[tuple[int, int], str] = {}  # typed, and on its way into the table
+        self.locked = False
+        self.lines = self.sections = 0
+        self._bold = font(bold=True)
+
+    def row_at(self, line: int) -> int:
+        return int(self.order[line]) if self.order is not None and line < len(self.order) else line
+
+    def rows_at(self, start: int, stop: int) -> Indices:
+        if self.order is None:
+            return np.arange(start, stop)
+        return np.concatenate([self.order[start:stop], np.arange(max(start, len(self.order)), stop)])
+
+    def line_of(self, row: int) -> int:
+        return int((self.order == row).argmax()) if self.order is not None and row < len(self.order) else row
+
+    def fit_shape(self) -> None:
+        """Grow or shrink at the ends: a reset would close the cell being typed into."""
+        lines = sections = 0
+        if self.table is not None:
+            lines = 1 + max([len(self.table), *(row + 1 for row, _column in self.pending)])
+            sections = 1 + len(self.table.columns)
+        if lines > self.lines:
+            self.beginInsertRows(ROOT, self.lines, lines - 1)
+            self.lines = lines
+            self.endInsertRows()
+        elif lines < self.lines:
+            self.beginRemoveRows(ROOT, lines, self.lines - 1)
+            self.lines = lines
+            self.endRemoveRows()
+        if sections > self.sections:
+            self.beginInsertColumns(ROOT, self.sections, sections - 1)
+            self.sections = sections
+            self.endInsertColumns()
+        elif sections < self.sections:
+            self.beginRemoveColumns(ROOT, sections, self.sections - 1)
+            self.sections = sections
+            self.endRemoveColumns()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self.lines
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self.sections
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _READ_ONLY if index.column() == RISK or self.locked else _EDITABLE
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value.strip() != self.data(index, Role.EditRole).strip():
+            row, column = self.row_at(index.row()), index.column() - 1
+            self.pending[row, column] = value
+            self.fit_shape()
+            self.typed.emit(row, column, value)
+        return True
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            if role == Role.DisplayRole:
+                return "+" if section == self.lines - 1 else str(self.row_at(section) + 1)
+            return RIGHT if role == Role.TextAlignmentRole else None
+        if self.table is None or section > len(self.table.columns):
+            return None
+        column = None if section == RISK else self.table.columns[section - 1]
+        if role == Role.DisplayRole:
+            arrow = "↑↓"[self.sorted_by[1]] if self.sorted_by and self.sorted_by[0] == section else ""
+            return arrow + (column.caption if column else _("Risk"))
+        if role == Role.TextAlignmentRole:
+            return LEFT if column and column.kind != "number" else RIGHT
+        if role == Role.ToolTipRole:
+            return tip(_about(column))
+        return self._bold if role == Role.FontRole and column and column.role == "outcome" else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        table, row, position = self.table, self.row_at(index.row()), index.column() - 1
+        if table is None or position >= len(table.columns):
+            return None
+        column = table.columns[position] if position >= 0 else None
+        if role in (Role.DisplayRole, Role.EditRole):
+            if (row, position) in self.pending or row >= len(table):
+                return self.pending.get((row, position), "")
+            if column is None:
+                return self._risk_text(table, row)
+            return column.text(row) if role == Role.EditRole else shortened(column, row)
+        if role == Role.TextAlignmentRole:
+            return LEFT if column and column.kind != "number" else RIGHT
+        if row >= len(table):
+            return None
+        if role in (Role.ToolTipRole, Role.AccessibleDescriptionRole):
+            text = self.remark(row, position) or (column.text(row) if column else "")
+            return tip(text) if role == Role.ToolTipRole else text
+        if role not in (Role.BackgroundRole, Role.ForegroundRole, Role.FontRole):
+            return None
+        theme, left_out = colours(), self._left_out(row)
+        stray = self.marks is not None and self.marks.is_stray(row, position)
+        wrong = column is None and self._score(row)[1]
+        if role == Role.FontRole:
+            return self._bold if stray or wrong else None
+        if role == Role.ForegroundRole:
+            if stray or wrong:
+                return QColor(theme.caution if stray else theme.poor)
+            return QColor(
+                theme.disabled if left_out else theme.muted if column and column.role == "kept" else theme.text
+            )
+        if row < len(self.chosen) and self.chosen[row] and (column is None or position in self.span):
+            return QColor(theme.accent_soft)
+        return QColor(theme.caution_soft if stray else theme.raised) if stray or left_out or column is None else None
+
+    def remark(self, row: int, position: int) -> str:
+        """What is special about a cell or its row, if anything."""
+        if self.marks and self.marks.is_stray(row, position):
+            return _("Row {row}: “{text}” is not a number. Correct it, or decide under Columns.").format(
+                row=row + 1, text=self.marks.table.text(row, position)
+            )
+        if self.marks and self._left_out(row):
+            return _("Row {row} is left out. {reason}.").format(
+                row=row + 1, reason=exclusion_reason(self.marks.table, row)
+            )
+        if self._score(row)[1]:
+            return _("Row {row} is misclassified: the call at the cut-off is not the outcome.").format(row=row + 1)
+        return ""
+
+    def _left_out(self, row: int) -> bool:
+        return self.marks is not None and row < len(self.marks.left_out) and bool(self.marks.left_out[row])
+
+    def _score(self, row: int) -> tuple[float | None, bool]:
+        """The risk, and whether the call is wrong."""
+        if self.scores is None or (patient := place_in(self.scores[0].cohort.rows, row)) is None:
+            return None, False
+        fit, risks = self.scores
+        return float(risks[patient]), bool((risks[patient] >= fit.model.cutoff) != fit.cohort.diseased[patient])
+
+    def _risk_text(self, table: Table, row: int) -> str:
+        if self._left_out(row):
+            return _("no value") if place_in(table.excluded, row) is None else _("excluded")
+        risk, wrong = self._score(row)
+        return "" if risk is None else f"{WRONG} " * wrong + formatting.risk(risk)
+
+
+def _about(column: Column | None) -> str:
+    if column is None:
+        return _("The model's probability of disease")
+    texts = {
+        "predictor": _("{column}: a predictor"),
+        "outcome": _("{column}: the outcome"),
+        "kept": _("{column}: not used by the model"),
+    }
+    return texts[column.role].format(column=column.caption)

@@ -1,0 +1,97 @@
+"""What the import preview shows of a table, worked out off the window's thread."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.errors import Refusal
+from engine.limits import MAX_TERMS
+from engine.progress import checkpoint, subtask
+from engine.tables.cells import Cells, Coded, Numbers
+from engine.tables.column import Column
+from engine.tables.questions import Question, open_questions
+from engine.tables.table import ReadOptions, Table
+from gui.table.marks import Marks, marks_of
+
+Reread = Callable[[ReadOptions], Table]
+_CHOICES = ("kind", "role", "label", "unit", "reference", "missing", "censored", "positive", "negative")
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    table: Table
+    questions: list[Question]
+    marks: Marks
+    missing: list[int]  # for each column
+    listed: list[bool]  # whether a column's `levels` are few, and ready to be shown
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    """The file as it reads with the options in force, before any edit or choice."""
+
+    table: Table | None  # None if it no longer does
+    options: ReadOptions
+
+
+def preview_of(table: Table) -> Preview:
+    missing, listed = [], []
+    for position, column in enumerate(table.columns):
+        checkpoint(position / len(table.columns))
+        listed.append((column.kind == "category" or column.role == "outcome") and column.has_at_most(MAX_TERMS))
+        if listed[-1]:
+            missing.append(len(table) - sum(column.levels.counts))
+        elif column.kind == "number":
+            missing.append(int(np.isnan(column.measurements.values).sum()) - len(column.measurements.stray_rows))
+        else:
+            missing.append(int(column.cells.empty().sum()))
+    return Preview(table, open_questions(table), marks_of(table), missing, listed)
+
+
+def original_of(table: Table, reread: Reread) -> Original:
+    """A decimal mark that was only detected is not imposed, since each column may have gone by its own evidence."""
+    understood = table.source.options
+    for options in dict.fromkeys((replace(understood, decimal=None), understood)):
+        try:
+            with subtask():
+                found = reread(options)
+        except Refusal:
+            continue
+        if found.source.options == understood:
+            return Original(found, options)
+    return Original(None, understood)
+
+
+def was_edited(table: Table, original: Table | None) -> bool:
+    if original is None or len(table.excluded) or len(table.columns) != len(original.columns):
+        return True
+    return not all(
+        _same(ours.cells, theirs.cells) for ours, theirs in zip(table.columns, original.columns, strict=True)
+    )
+
+
+def _same(ours: Cells, theirs: Cells) -> bool:
+    checkpoint()
+    if isinstance(ours, Coded) and isinstance(theirs, Coded):
+        return ours.texts == theirs.texts and np.array_equal(ours.codes, theirs.codes)
+    if isinstance(ours, Numbers) and isinstance(theirs, Numbers):
+        return np.array_equal(ours.values, theirs.values, equal_nan=True) and _same(ours.words, theirs.words)
+    return False
+
+
+def with_choices_of(table: Table, original: Table | None, fresh: Table) -> Table:
+    """`fresh`, with what the user chose for the columns of `table`, if it has the same columns."""
+    names = [[column.name for column in each.columns] for each in (table, original or table, fresh)]
+    if original is None or not names[0] == names[1] == names[2]:
+        return fresh
+
+    def carried(chosen: Column, before: Column, new: Column) -> Column:
+        changed = {name: value for name in _CHOICES if (value := getattr(chosen, name)) != getattr(before, name)}
+        if table.outcome is not None and "outcome" in (chosen.role, new.role):
+            changed["role"] = chosen.role
+        return replace(new, **changed, aside=None if "role" in changed else new.aside) if changed else new
+
+    return replace(
+        fresh, columns=tuple(map(carried, table.columns, original.columns, fresh.columns)), order=table.order
+    )

@@ -1,0 +1,179 @@
+"""The grid of patients. It keeps its own selection, because Qt's asks about every selected cell on each repaint."""
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView, QWidget
+
+from engine.arrays import Flags, Indices
+from engine.i18n import _
+from gui.table.model import RISK, WRONG, PatientsModel, shortened
+from gui.theme import colours, font
+
+ROW_HEIGHT = 23
+PADDING = 12
+NARROWEST, WIDEST = 48, 150
+SAMPLED_CELLS = 2000
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+MOVES = (Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Home, Key.Key_End)
+MOVES_AND_PAGES = (*MOVES, Key.Key_PageUp, Key.Key_PageDown)
+
+
+class PatientsView(QTableView):
+    chose = Signal(object)  # rows, ascending
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.patients = PatientsModel(self)
+        self._anchor = (0, 1)  # the line and section where a range starts
+        self._before: Flags | None = None  # what a Ctrl-click adds to
+        self._widths: list[int] = []
+        self.setModel(self.patients)
+        self.setAccessibleName(_("Patients"))
+        self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setStyleSheet("QLineEdit { border-radius: 0; padding: 0 2px; }")
+        numbers, names = self.verticalHeader(), self.horizontalHeader()
+        numbers.setMinimumSectionSize(ROW_HEIGHT)
+        numbers.setDefaultSectionSize(ROW_HEIGHT)
+        numbers.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        numbers.sectionPressed.connect(self._number_pressed)
+        numbers.sectionEntered.connect(self._number_entered)
+        names.setTextElideMode(Qt.TextElideMode.ElideRight)
+        names.setFixedHeight(ROW_HEIGHT + 3)
+
+    def redraw(self) -> None:
+        """Not `dataChanged`, which would overwrite the cell being typed into."""
+        numbers = self.verticalHeader()
+        width = self.fontMetrics().horizontalAdvance("0" * max(2, len(str(self.patients.lines)))) + PADDING
+        if width != numbers.maximumWidth():
+            numbers.setFixedWidth(width)
+            self.updateGeometries()
+        for part in (self, numbers, self.horizontalHeader()):
+            part.viewport().update()
+
+    def measure_columns(self) -> None:
+        table = self.patients.table
+        if table is None:
+            return
+        measure, bold = self.fontMetrics().horizontalAdvance, QFontMetrics(font(bold=True))
+        rows = range(min(len(table), 40, SAMPLED_CELLS // len(table.columns)))
+        self._widths = [max(map(bold.horizontalAdvance, (f"{WRONG} 88.8%", _("Risk")))) + PADDING]
+        self._widths[RISK] = max(self._widths[RISK], *(measure(text) + 8 for text in (_("excluded"), _("no value"))))
+        for column in table.columns:
+            longest = max((shortened(column, row) for row in rows), key=len, default="")
+            name = (bold.horizontalAdvance if column.role == "outcome" else measure)(column.caption)
+            self._widths.append(min(max(name + PADDING, measure(longest) + PADDING + 4, NARROWEST), WIDEST))
+        self._share_width(always=True)
+
+    def _share_width(self, always: bool = False) -> None:
+        spare = self.viewport().width() - sum(self._widths)
+        if self._widths and (always or spare >= 0):
+            for section, width in enumerate(self._widths):
+                self.setColumnWidth(section, width + min(max(spare, 0) // len(self._widths), 40))
+
+    def go_to(self, line: int, section: int) -> None:
+        self._anchor, self._before = (line, section), None
+        self.setCurrentIndex(self.patients.index(line, section))
+
+    def show_chosen(self, rows: Indices) -> None:
+        """Rows that were chosen elsewhere."""
+        patients = self.patients
+        patients.chosen = np.zeros(patients.lines, bool)
+        patients.chosen[rows] = True
+        patients.span = range(patients.sections - 1)
+        if len(rows):
+            line = int(patients.chosen[patients.rows_at(0, patients.lines)].argmax())
+            self.go_to(line, max(self.currentIndex().column(), RISK))
+        self.redraw()
+
+    def selectAll(self) -> None:
+        self._before = None
+        self._choose((0, RISK), (self.patients.lines - 1, RISK))
+
+    def choose_current(self, modifiers: Qt.KeyboardModifier = Modifier.NoModifier) -> None:
+        here = (self.currentIndex().row(), self.currentIndex().column())
+        if not modifiers & Modifier.ShiftModifier:
+            self._anchor = here
+            self._before = self.patients.chosen if modifiers & Modifier.ControlModifier else None
+        if self.currentIndex().isValid():
+            self._choose(self._anchor, here)
+
+    def _choose(self, corner: tuple[int, int], other: tuple[int, int]) -> None:
+        """A range that touches the risk takes in whole rows."""
+        patients = self.patients
+        if patients.table is None:
+            return
+        (top, bottom), (left, right) = (sorted(pair) for pair in zip(corner, other, strict=True))
+        chosen = np.zeros(len(patients.table), bool)
+        chosen[patients.rows_at(top, min(bottom + 1, len(chosen)))] = True
+        if self._before is not None and len(self._before) >= len(chosen):
+            chosen ^= self._before[: len(chosen)]
+        patients.chosen = chosen
+        patients.span = range(patients.sections - 1) if left == RISK else range(left - 1, right)
+        self.chose.emit(np.flatnonzero(chosen))
+        self.redraw()
+
+    def _number_pressed(self, line: int) -> None:
+        self.setFocus()
+        self.setCurrentIndex(self.patients.index(line, RISK))
+        self.choose_current(QGuiApplication.keyboardModifiers())
+
+    def _number_entered(self, line: int) -> None:
+        self._choose(self._anchor, (line, RISK))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        row = self.patients.row_at(index.row()) if index.isValid() else len(self.patients.chosen)
+        inside = row < len(self.patients.chosen) and self.patients.chosen[row]
+        super().mousePressEvent(event)
+        if index.isValid() and (event.button() == Qt.MouseButton.LeftButton or not inside):
+            self.choose_current(event.modifiers())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        before = self.currentIndex()
+        super().mouseMoveEvent(event)
+        if event.buttons() & Qt.MouseButton.LeftButton and self.currentIndex() != before:
+            self.choose_current(Modifier.ShiftModifier)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Key.Key_Return, Key.Key_Enter) and self.state() != QTableView.State.EditingState:
+            self.edit(self.currentIndex(), QTableView.EditTrigger.EditKeyPressed, event)
+            return
+        super().keyPressEvent(event)
+        if event.key() in MOVES_AND_PAGES:
+            self.choose_current(event.modifiers() & Modifier.ShiftModifier)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Tab goes on to the next cell. Enter goes down, and after the last column to the start of the next line."""
+        hints = QAbstractItemDelegate.EndEditHint
+        super().closeEditor(editor, hints.NoHint if hint == hints.SubmitModelCache else hint)
+        if hint == hints.SubmitModelCache:
+            line, section = self.currentIndex().row() + 1, self.currentIndex().column()
+            starts_anew = section == self.patients.sections - 1 and line == self.patients.lines - 1
+            self.go_to(min(line, self.patients.lines - 1), 1 if starts_anew else section)
+        if hint in (hints.SubmitModelCache, hints.EditNextItem, hints.EditPreviousItem):
+            self.choose_current()
+
+    def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        steps = {QTableView.CursorAction.MoveNext: 1, QTableView.CursorAction.MovePrevious: -1}
+        here, columns = self.currentIndex(), self.patients.sections - 1
+        if action not in steps or columns < 1:
+            return super().moveCursor(action, modifiers)
+        cell = here.row() * columns + here.column() - 1 + steps[action] if here.isValid() else 0
+        line, position = divmod(min(max(cell, 0), self.patients.lines * columns - 1), columns)
+        return self.patients.index(line, position + 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.hasFocus() and (cell := self.visualRect(self.currentIndex())) != QRect():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(colours().accent)
+                painter.drawRect(cell.adjusted(0, 0, -1, -1))
