@@ -37,7 +37,8 @@ class PrevalenceDialog(QDialog):
             "so the patients who are called positive will change."
         ).format(cutoff=threshold(model.cutoff))
         name = _("Prevalence (%)")
-        self._field, self._meaning = QLineEdit(accessibleName=name), label(role="muted", wrap=True)
+        self._field, self._meaning = QLineEdit(), label(role="muted", wrap=True)
+        self._field.setAccessibleName(name)
         self._field.textChanged.connect(self._read)
         self._save = button(_("Save adjusted model…"), self._save_model, "primary")
         self._save.setDefault(True)

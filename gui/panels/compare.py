@@ -69,9 +69,11 @@ class ComparePanel(Panel):
         for field, kept in zip(self._name_fields, self.session.kept, strict=True):
             if not field.isModified():
                 field.setText(kept.name)
+                field.setCursorPosition(0)
 
     def _name_row(self, index: int) -> QLineEdit:
-        field = QLineEdit(accessibleName=_("Name of model {number}").format(number=index + 1))
+        field = QLineEdit()
+        field.setAccessibleName(_("Name of model {number}").format(number=index + 1))
         field.editingFinished.connect(partial(self._rename, index))
         remove = button(_("Remove"), partial(self._remove, index), "link")
         remove.setAccessibleName(_("Remove model {number}").format(number=index + 1))
@@ -92,14 +94,13 @@ class ComparePanel(Panel):
         self.session.keep(self.session.kept[:index] + self.session.kept[index + 1 :])
 
     def _show_figures(self, models: list[Kept]) -> None:
+        validated = {kept.name: kept.validation.validated for kept in models if kept.validation}
         figures = {
-            kept.name: (kept.fit.model, kept.assessment.performance, kept.validation and kept.validation.validated)
-            for kept in models
+            kept.name: (kept.fit.model, kept.assessment.performance, validated.get(kept.name)) for kept in models
         }
         self.table.show_readout(models_table(figures))
         apparent = {kept.name: kept.assessment for kept in models}
         # Unless every model has a validated curve, all are shown apparent: a mixture would be unfair.
-        validated = {kept.name: kept.validation.validated for kept in models if kept.validation}
         whole = len(validated) == len(models)
         curves = validated if whole else {name: assessment.performance for name, assessment in apparent.items()}
         self.roc.show_drawing(partial(draw_roc, curves=apparent))
@@ -109,7 +110,7 @@ class ComparePanel(Panel):
             corrected = whole and figure is self.calibration
             source = _("The curves are validated.") if corrected else _("The curves are apparent.")
             figure.set_caption(f"{source} {caption}")
-            figure.plot.setMinimumHeight(HEIGHT + Legend.LINE * (len(models) - 1))
+            figure.plot.setFixedHeight(HEIGHT + Legend.LINE * (len(models) - 1))
 
     def _show_test(self, models: list[Kept]) -> None:
         by_name, pair = {kept.name: kept for kept in models}, []
@@ -119,7 +120,7 @@ class ComparePanel(Panel):
             choice.show_value(pair[-1].name)
         first, second = (kept.fit for kept in pair)
         found = self._test.want((ref(first.estimate), ref(second.estimate)), partial(compare, first, second))
-        self.test.show_readout(found and delong_table(found))
+        self.test.show_readout(delong_table(found) if found else None)
 
     def _pair_chosen(self) -> None:
         self._chosen = [choice.value for choice in self._choices]

@@ -10,7 +10,7 @@ from engine.explain.readouts import cutoff_table, cutoff_text, held_out_table
 from engine.i18n import _
 from engine.model.model import Model
 from engine.model.recipe import CutoffRule
-from gui.plots.figure import Figure
+from gui.panels.curves import fixed_figure
 from gui.plots.performance import draw_roc
 from gui.plots.steering import Steering
 from gui.session import Session
@@ -26,7 +26,7 @@ class CutoffSection(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.figure = Figure(session.tasks, _("ROC curve"), height=300)
+        self.figure = fixed_figure(session.tasks, _("ROC curve"))
         steering = Steering(self.figure.plot)
         steering.dragged.connect(self._dragged)
         steering.stepped.connect(self._stepped)
@@ -56,15 +56,15 @@ class CutoffSection(QWidget):
             )
         )
         controls.setFixedWidth(200)
-        self._table, self._held_out = ReadoutView(), ReadoutView()
-        self.setLayout(column(row(self.figure, controls, spacing=16), self._table, self._held_out, spacing=12))
+        self.table, self.held_out = ReadoutView(), ReadoutView()
+        self.setLayout(column(row(self.figure, controls, spacing=16), self.table, self.held_out, spacing=12))
 
     def show_cutoff(self, model: Model) -> None:
         session, rule = self._session, self._session.settings.cutoff_rule
         assessment, apparent, validated = session.assessment, session.confusion, session.validated_confusion
         assert apparent is not None
         self.figure.show_drawing(
-            assessment and partial(draw_roc, curves={_("Apparent"): assessment}, confusion=apparent)
+            partial(draw_roc, curves={_("Apparent"): assessment}, confusion=apparent) if assessment else None
         )
         self.figure.plot.setAccessibleDescription(cutoff_text(model))
         self._kind.show_value(rule.kind)
@@ -79,9 +79,9 @@ class CutoffSection(QWidget):
         }
         self._meaning.setText(meanings[rule.kind])
         columns = {_("Apparent"): apparent} | ({_("Validated"): validated} if validated else {})
-        self._table.show_readout(cutoff_table(model, columns))
+        self.table.show_readout(cutoff_table(model, columns))
         held_out = validated if session.validation and session.validation.scheme.kind == "holdout" else None
-        self._held_out.show_readout(held_out and held_out_table(held_out))
+        self.held_out.show_readout(held_out_table(held_out) if held_out else None)
 
     def _kind_chosen(self) -> None:
         kind, model = self._kind.value, self._session.model

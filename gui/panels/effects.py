@@ -1,6 +1,6 @@
 """The Effects tab: what each predictor does to the risk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from weakref import ref
 
@@ -10,6 +10,7 @@ from engine.explain.readouts import Readout, coefficient_table, fit_table, joint
 from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.model.model import Model
+from gui.panels.curves import fixed_figure
 from gui.panels.model_tab import ModelTab, Worked
 from gui.plots.effects import draw_forest, draw_risk_curve, forest_height, risk_curve_height
 from gui.plots.figure import Figure
@@ -27,10 +28,22 @@ class _Found:
     tables: tuple[Readout | None, ...]  # odds ratios, joint tests, overall fit, coefficients
 
 
+def _adjusted_first(table: Readout) -> Readout:
+    """The table is wider than the tab, and it is the model's own odds ratios that must be in sight."""
+    header, *rows = ((*cells[:2], *cells[4:6], *cells[2:4], *cells[6:]) for cells in (table.header, *table.rows))
+    return replace(table, header=header, rows=tuple(rows))
+
+
 def _work_out(fit: Fit, steps: dict[str, float]) -> _Found:
     found, model = effects(fit, steps), fit.model
     return _Found(
-        found, (odds_ratio_table(model, found), joint_test_table(found), fit_table(model), coefficient_table(model))
+        found,
+        (
+            _adjusted_first(odds_ratio_table(model, found)),
+            joint_test_table(found),
+            fit_table(model),
+            coefficient_table(model),
+        ),
     )
 
 
@@ -46,25 +59,21 @@ class EffectsPanel(ModelTab):
             "A 95% interval that crosses 1 leaves the effect in doubt. An arrow runs off the scale."
         )
         self.forest = Figure(tasks, _("Forest plot"), reading)
-        self._stepped, self._step = (
-            Choice(_("Predictor whose step is set"), letters=18),
-            NumberField(_("Step"), self._step_entered, "1"),
-        )
+        self._stepped = Choice(_("Predictor whose step is set"), letters=18)
+        self._step = NumberField(_("Step"), self._step_entered, "1")
         self._stepped.activated.connect(self._show_step)
         self._step.setFixedWidth(80)
         self._steps = holding(row(label(_("Odds ratio for")), self._stepped, label(_("Step")), self._step, None))
 
         held = _("The other predictors are held at their typical values: the median, or the commonest category.")
-        self.curve, self._varied = (
-            Figure(tasks, _("Risk curve"), held),
-            Choice(_("Predictor of the risk curve"), letters=22),
-        )
+        self.curve = Figure(tasks, _("Risk curve"), held)
+        self._varied = Choice(_("Predictor of the risk curve"), letters=22)
         self._varied.activated.connect(self._show_curve)
         self.curve.heading.insertWidget(2, self._varied)
 
         shrinking = _("A stronger penalty shrinks every coefficient towards zero. The lasso sets some to exactly zero.")
-        self.path = Figure(tasks, _("Coefficient path"), shrinking, 300)
-        self.search = Figure(tasks, _("Choice of λ"), _("The chosen λ best predicts patients who were left out."))
+        self.path = fixed_figure(tasks, _("Coefficient path"), shrinking)
+        self.search = fixed_figure(tasks, _("Choice of λ"), _("The chosen λ best predicts patients who were left out."))
         self._by_hand = Notices()
         page = column(
             self._steps,
@@ -96,7 +105,7 @@ class EffectsPanel(ModelTab):
             self.forest.plot.setFixedHeight(forest_height(found.effects))
             self.forest.show_drawing(partial(draw_forest, effects=found.effects))
         for position, view in enumerate((self.odds, self.joint, self.overall, self.coefficients)):
-            view.show_readout(found and found.tables[position])
+            view.show_readout(found.tables[position] if found else None)
         self._offer_predictors(fit.model)
         self._show_penalty(fit)
 
@@ -131,8 +140,8 @@ class EffectsPanel(ModelTab):
 
     def _show_penalty(self, fit: Fit) -> None:
         search = fit.estimate.search
-        self.path.show_drawing(search and partial(draw_path, fit=fit))
-        self.search.show_drawing(search and partial(draw_lambda_search, search=search))
+        self.path.show_drawing(partial(draw_path, fit=fit) if search else None)
+        self.search.show_drawing(partial(draw_lambda_search, search=search) if search else None)
         for figure in (self.path, self.search):
             figure.setVisible(search is not None)
         advice = _("λ was set by hand. Empty the λ field to have it chosen by cross-validation, and to see its plots.")

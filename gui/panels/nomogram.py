@@ -56,6 +56,7 @@ class NomogramPanel(ModelTab):
         super().__init__(session, _("Train a model to see its nomogram."))
         self._start: Worked[_Start] = Worked(self, session.tasks, "nomogram", _("Drawing the nomogram…"))
         self._shown: _Start | None = None
+        self._model: Model | None = None  # that `_shown` is for, with its latest cut-off
         self.chart: Chart | None = None
         self._held: int | None = None  # the predictor under the mouse button
         self.risk, self._details, self._whose = label(role="title"), label(wrap=True), label(role="muted", wrap=True)
@@ -92,6 +93,7 @@ class NomogramPanel(ModelTab):
         model, patient = fit.model, self.session.patient
         values = [patient[each.name] for each in model.variables] if patient else model.domain.typical.tolist()
         start = self._start.want((ref(fit.estimate), values), partial(_work_out, model, tuple(values)))
+        self._model = model
         if start is not self._shown:
             self._shown, self.chart = start, None
             if start and start.scales:
@@ -122,7 +124,7 @@ class NomogramPanel(ModelTab):
             self._show_result()
 
     def _show_result(self) -> None:
-        if self._shown is None or (model := self.session.model) is None:
+        if self._shown is None or (model := self._model) is None:
             self.cautions.show_messages([])
             return
         reading = (self.chart and self.chart.reading) or self._shown.reading

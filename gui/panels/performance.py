@@ -74,7 +74,9 @@ class PerformancePanel(ModelTab):
             self.table.show_readout(validation_table(validation))
         else:
             note = _("Apparent figures flatter: they come from the training patients.")
-            self.table.show_readout(assessment and performance_table({_("Apparent"): assessment.performance}, note))
+            self.table.show_readout(
+                performance_table({_("Apparent"): assessment.performance}, note) if assessment else None
+            )
         self._scheme.show_scheme(model)
         self.cutoff.show_cutoff(model)
         self._keep.refresh()
@@ -92,7 +94,7 @@ class PerformancePanel(ModelTab):
         curves = validation_columns(validation) if validation else {_("Apparent"): assessment.performance}
         self.calibration.show_drawing(partial(draw_calibration, curves=curves, groups=assessment.groups))
         self._hosmer_lemeshow.setText(
-            _("On the training patients: {test} A small p suggests a poor fit.").format(
+            _("{test} Like the risk groups, it is for the training patients; a small p suggests a poor fit.").format(
                 test=hosmer_lemeshow_text(assessment.groups.hosmer_lemeshow)
             )
         )

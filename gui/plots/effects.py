@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from engine.explain.contributions import value_text
 from engine.explain.effects import Effect
 from engine.explain.surface import risk_curve
-from engine.formatting import number, ratio, with_interval
+from engine.formatting import number, ratio
 from engine.i18n import _
 from engine.model.inference import LogOdds
 from engine.model.model import Model
@@ -112,7 +112,7 @@ def _logs(odds: LogOdds) -> tuple[float, float, float]:
 
 
 def _figures(odds: LogOdds) -> str:
-    return with_interval(odds.odds_ratio, odds.low, odds.high, ratio)
+    return ratio(odds.odds_ratio, odds.low, odds.high)
 
 
 def risk_curve_height(model: Model, position: int) -> int:
