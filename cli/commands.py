@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from cli.inputs import data_of, mapping_of, model_of, options_of, values_of
-from cli.output import Output, findings_text, verdict_text
+from cli.output import Block, Output, findings_text, verdict_text
 from engine import formatting, records
 from engine.analysis import analyse, for_colleagues
 from engine.errors import Refusal
@@ -59,7 +59,7 @@ def train(given: Namespace) -> Output:
         cutoff=readouts.cutoff_text(model),
     )
     tables = [readouts.odds_ratio_table(model, odds), readouts.joint_test_table(odds), readouts.fit_table(model)]
-    blocks = [
+    blocks: list[Block] = [
         "\n".join([_heading(found), convergence(model), figures]),
         findings_text(findings),
         readouts.coefficient_table(model),
@@ -96,7 +96,7 @@ def validate(given: Namespace) -> Output:
     }
     confusions = {name: column.confusion for name, column in readouts.validation_columns(result).items()}
     held_out = readouts.confusion_table(result.validated.confusion, _("Held-out patients: predicted against true"))
-    blocks = [
+    blocks: list[Block] = [
         _heading(found),
         verdict_text(statements),
         findings_text(finding for finding in findings if finding.code != "small_sample"),
@@ -135,7 +135,7 @@ def evaluate(given: Namespace) -> Output:
         "net_benefit": records.net_benefit_records(assessment),
         "findings": records.finding_records(findings),
     }
-    blocks = [
+    blocks: list[Block] = [
         readouts.cohort_text(len(cohort), cohort.events),
         verdict_text(external_verdict(result)),
         findings_text(findings),

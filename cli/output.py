@@ -13,11 +13,13 @@ from engine.explain.readouts import Readout
 from engine.model.findings import Finding
 from engine.records import Record
 
+Block = str | Readout | None
+
 
 @dataclass(frozen=True)
 class Output:
     record: Record
-    blocks: Sequence[str | Readout | None]
+    blocks: Sequence[Block]
 
     def as_json(self) -> str:
         return json.dumps(_strict(self.record), ensure_ascii=False, indent=2, allow_nan=False)

@@ -71,7 +71,9 @@ def study(table: Table, options: Options, settings: Settings | None = None) -> S
     recipe, rule = _recipe(table, options, settings.recipe), _cutoff_rule(options) or settings.cutoff_rule
     found = with_cutoff(fit(build_cohort(table), recipe), rule)
     steps = tuple((_predictor(table, column), size) for column, size in (options.get("step") or {}).items())
-    changes = _given(options, "r_squared", "note") | {"scheme": _scheme(options, found) or settings.scheme}
+    changes: dict[str, Any] = _given(options, "r_squared", "note") | {
+        "scheme": _scheme(options, found) or settings.scheme
+    }
     return Study(
         table, replace(settings, recipe=recipe, cutoff_rule=rule, steps=settings.steps + steps, **changes), found
     )

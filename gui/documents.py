@@ -48,7 +48,8 @@ class Documents(QObject):
         path, title = path.absolute(), _("Opening {name}…").format(name=path.name)
 
         def replace_with(show: Callable[[], object]) -> None:
-            self.when_safe(lambda: (_remember(path), show()))
+            _remember(path)
+            self.when_safe(show)
 
         if path.suffix.lower() == storage.SUFFIX:
             self.session.tasks.start(

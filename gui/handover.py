@@ -35,7 +35,7 @@ def _finishing(session: Session) -> Callable[[], Model] | None:
     if session.fit:
         return partial(for_colleagues, session.settings, session.fit, session.validation)
     model = session.model
-    return model and (lambda: model)
+    return (lambda: model) if model else None
 
 
 def _hand_over(

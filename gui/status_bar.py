@@ -9,7 +9,7 @@ from engine.explain.readouts import cohort_text
 from engine.i18n import _
 from engine.model.findings import convergence
 from gui.session import Session
-from gui.widgets.basics import button, holding, label, row
+from gui.widgets.basics import button, holding, label, row, with_name
 
 TICK_MS = 150  # work that is over sooner is never shown
 MESSAGE_MS = 8000
@@ -21,7 +21,7 @@ class StatusBar(QStatusBar):
         self.session = session
         self.summary, self.activity = label(role="muted"), label(role="muted")
         self.summary.setIndent(8)
-        self.progress = QProgressBar(textVisible=False, accessibleName=_("Progress"))
+        self.progress = with_name(QProgressBar(textVisible=False), _("Progress"))
         self.progress.setFixedWidth(160)
         self.working = holding(row(self.activity, self.progress, button(_("Cancel"), self._cancel, "link")))
         self.addWidget(self.summary, 1)

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 
 class MainWindow(QMainWindow):
+    menus: Menus
+    pages: QStackedWidget
+    workspace: "Workspace | None"
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.documents = session, Documents(self, session)
@@ -56,7 +60,8 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.close()
         self.removeToolBar(self.menus.tools)
-        for part in (self.menus.tools, self.menus, self.takeCentralWidget()):
+        self.takeCentralWidget()
+        for part in (self.menus.tools, self.menus, self.pages):
             part.deleteLater()
         apply_preferences()
         self._build()
@@ -71,7 +76,7 @@ class MainWindow(QMainWindow):
         return self.workspace
 
     def _build(self) -> None:
-        self.workspace: Workspace | None = None
+        self.workspace = None
         self.pages, self.menus = QStackedWidget(), Menus(self)
         self.setMenuBar(self.menus.bar)
         self.addToolBar(self.menus.tools)

@@ -15,14 +15,14 @@ from gui.panels.performance import PerformancePanel
 from gui.panels.training import TrainingPanel
 from gui.session import Session
 from gui.table.panel import TablePanel
-from gui.widgets.basics import column, holding
+from gui.widgets.basics import column, holding, with_name
 
 
 class Workspace(QWidget):
     def __init__(self, session: Session, choose_columns: Callable[[], object]) -> None:
         super().__init__()
         self.table, self.training = TablePanel(session), TrainingPanel(session, choose_columns)
-        self.tabs = QTabWidget(accessibleName=_("Views"))
+        self.tabs = with_name(QTabWidget(), _("Views"))
         self.tabs.tabBar().setAccessibleName(_("Tabs"))
         for title, kind in (
             (_("Boundary"), BoundaryPanel),

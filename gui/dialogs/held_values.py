@@ -13,7 +13,8 @@ from gui.widgets.value_fields import ValueFields
 
 class HeldValuesDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session, frame: Frame) -> None:
-        super().__init__(parent, windowTitle=_("Other values"))
+        super().__init__(parent)
+        self.setWindowTitle(_("Other values"))
         self.session = session
         self.fields = ValueFields([frame.cohort.variables[position] for position in frame.others])
         self.fields.show_values(frame.held[frame.others].tolist())

@@ -6,14 +6,15 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from engine.i18n import _
 from gui.session import Session
-from gui.widgets.basics import button, column, label, row
+from gui.widgets.basics import button, column, label, row, with_name
 
 
 class IntendedUseDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session, title: str, then: Callable[[], object]) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        self.setWindowTitle(title)
         self.session, self._then = session, then
-        self.note = QPlainTextEdit(session.settings.note, accessibleName=_("Intended use"), tabChangesFocus=True)
+        self.note = with_name(QPlainTextEdit(session.settings.note, tabChangesFocus=True), _("Intended use"))
         self.note.setPlaceholderText(_("For example: adults referred with chest pain and no known heart disease."))
         explanation = _("Optional. Colleagues see this beside the form. The file holds the model, and no patient rows.")
         buttons = row(None, button(_("Cancel"), self.reject), button(_("Continue"), self._continue, "primary"))

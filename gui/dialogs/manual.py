@@ -17,7 +17,8 @@ PICTURE_WIDTH = 780
 
 class ManualDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle=_("Manual"))
+        super().__init__(parent)
+        self.setWindowTitle(_("Manual"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.pages = _Pages()
         contents = PAGES / f"index.{language()}.md"
@@ -30,7 +31,8 @@ class ManualDialog(QDialog):
 
 class _Pages(QTextBrowser):
     def __init__(self) -> None:
-        super().__init__(openLinks=False, accessibleName=_("Manual"))
+        super().__init__(openLinks=False)
+        self.setAccessibleName(_("Manual"))
         self.setFont(font(14))
         self.document().setDocumentMargin(18)
         self.anchorClicked.connect(self.follow)

@@ -18,7 +18,8 @@ MOST_FIELDS_ABOVE_RESULT = 3
 
 class PatientDialog(QDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle=_("New patient"))
+        super().__init__(parent)
+        self.setWindowTitle(_("New patient"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.session = session
         self.form: PatientForm | None = None

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QSlider
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.explain.readouts import cutoff_text
 from engine.formatting import threshold
@@ -20,7 +19,7 @@ from gui.plots.boundary import held_values
 from gui.plots.frame import Frame, frame_of
 from gui.plots.risk import Fitted
 from gui.session import NO_ROWS, Session
-from gui.widgets.basics import Choice, button, column, holding, label, row
+from gui.widgets.basics import Choice, Slider, button, column, holding, label, row
 
 
 class BoundaryPanel(Panel):
@@ -42,8 +41,7 @@ class BoundaryPanel(Panel):
         axes.setStretchFactor(self.up, 1)
         self.slice = holding(column(axes, self.held, spacing=4))
 
-        self.cutoff = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=99, accessibleName=_("Cut-off"))
-        self.cutoff.valueChanged.connect(self._move_cutoff)
+        self.cutoff = Slider(_("Cut-off"), 1, 99, self._move_cutoff)
         self.cutoff_text = label(role="strong")
         self.cutoff_text.setMinimumWidth(40)
         meaning = label(_("Positive from this risk up"), "muted")
@@ -109,9 +107,7 @@ class BoundaryPanel(Panel):
         known = fit.model.cutoff if fit else rule.value if rule.kind == "fixed" else None
         self.cutoff_text.setText(cutoff_text(fit.model) if fit else threshold(known) if known else "")
         if known:
-            self.cutoff.blockSignals(True)
-            self.cutoff.setValue(round(100 * known))
-            self.cutoff.blockSignals(False)
+            self.cutoff.show_value(round(100 * known))
 
     def _mark(self, frame: Frame) -> None:
         model, point = self.session.model, None
@@ -129,7 +125,7 @@ class BoundaryPanel(Panel):
             self.session.select(np.setxor1d(self.session.selection, rows) if adding else rows)
 
     def _choose_axes(self) -> None:
-        if frame := self.canvas.frame:
+        if (frame := self.canvas.frame) and frame.y is not None:
             x, y = self.across.value, self.up.value
             x, y = (frame.y, frame.x) if x == y else (x, y)
             self.session.look_at(

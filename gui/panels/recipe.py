@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QSlider
+from PySide6.QtWidgets import QCheckBox, QFormLayout
 
 from engine.formatting import number
 from engine.i18n import _
@@ -16,7 +16,7 @@ from engine.tables.choices import with_role
 from engine.tables.table import Table
 from gui.panels.panel import Panel
 from gui.session import Session
-from gui.widgets.basics import Choice, Fold, button, column, form, label, literal, row, tip
+from gui.widgets.basics import Choice, Fold, Slider, button, column, form, label, literal, row, tip
 from gui.widgets.check_list import CheckList
 from gui.widgets.number_field import NumberField, whole
 
@@ -38,11 +38,8 @@ class RecipePanel(Panel):
         session.settings_changed.connect(self.refresh)
 
     def _shape_controls(self) -> QFormLayout:
-        self.degree = QSlider(
-            Qt.Orientation.Horizontal, minimum=1, maximum=MAX_DEGREE, pageStep=1, accessibleName=_("Degree")
-        )
+        self.degree = Slider(_("Degree"), 1, MAX_DEGREE, lambda degree: self._set(degree=degree))
         self.degree.setToolTip(tip(_("Degree 1 draws a straight boundary; higher degrees let it bend.")))
-        self.degree.valueChanged.connect(lambda degree: self._set(degree=degree))
         self.degree_text = label()
         penalties = {
             None: _("Automatic"),
@@ -55,12 +52,7 @@ class RecipePanel(Panel):
         self.penalty.setToolTip(tip(_("A penalty guards against overfitting. Automatic uses ridge for curved shapes.")))
         self.penalty.activated.connect(self._choose_penalty)
         reach = 3 * NOTCHES_PER_DECADE
-        self.strength_slider = QSlider(
-            Qt.Orientation.Horizontal, minimum=-reach, maximum=reach, accessibleName=_("Strength λ")
-        )
-        self.strength_slider.valueChanged.connect(
-            lambda notch: self._set(strength=float(f"{10 ** (notch / NOTCHES_PER_DECADE):.2g}"))
-        )
+        self.strength_slider = Slider(_("Strength λ"), -reach, reach, self._slide_strength)
         self.strength = NumberField(_("Value of λ"), lambda value: self._set(strength=value), _("auto"))
         self.strength.setToolTip(
             tip(_("A larger λ gives a smoother model. Leave it empty to choose it by cross-validation."))
@@ -117,11 +109,8 @@ class RecipePanel(Panel):
         found = session.fit.model.training.strength if session.fit else 0
         strength = recipe.strength or found
         notch = round(NOTCHES_PER_DECADE * math.log10(strength)) if strength else self.strength_slider.minimum()
-        for slider, value in ((self.degree, recipe.degree), (self.strength_slider, notch)):
-            if not slider.isSliderDown():
-                slider.blockSignals(True)
-                slider.setValue(value)
-                slider.blockSignals(False)
+        self.degree.show_value(recipe.degree)
+        self.strength_slider.show_value(notch)
         self.degree_text.setText(
             (_("{degree}: straight") if recipe.degree == 1 else _("{degree}: curved")).format(degree=recipe.degree)
         )
@@ -163,6 +152,9 @@ class RecipePanel(Panel):
 
     def _set(self, **changes: Any) -> None:
         self.session.change(recipe=replace(self.session.settings.recipe, **changes))
+
+    def _slide_strength(self, notch: int) -> None:
+        self._set(strength=float(f"{10 ** (notch / NOTCHES_PER_DECADE):.2g}"))
 
     def _choose_penalty(self) -> None:
         penalty = self.penalty.value

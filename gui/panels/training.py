@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QSlider
 
 from engine.explain.equation import equation
 from engine.explain.readouts import confusion_table, method_text
@@ -19,7 +18,7 @@ from gui.panels.recipe import RecipePanel
 from gui.plots.cost import draw_costs
 from gui.plots.figure import Figure
 from gui.session import Session
-from gui.widgets.basics import button, column, holding, icon_button, label, row, scrolling
+from gui.widgets.basics import Slider, button, column, holding, icon_button, label, row, scrolling
 from gui.widgets.notice import Message, Notices
 from gui.widgets.readout import ReadoutView
 
@@ -41,8 +40,7 @@ class TrainingPanel(Panel):
         self.costs = Figure(session.tasks, _("Cost at each step"), height=90, titled=False)
         self.costs.setFixedHeight(COST_HEIGHT)
         self.replay = icon_button("play", _("Replay the training"), session.playback.play)
-        self.scrubber = QSlider(Qt.Orientation.Horizontal, pageStep=1, accessibleName=_("Step on show"))
-        self.scrubber.valueChanged.connect(session.playback.seek)
+        self.scrubber = Slider(_("Step on show"), 0, 0, session.playback.seek)
         self.step = label(role="muted")
         self.step.setMinimumWidth(self.step.fontMetrics().horizontalAdvance("0" * 15))
         for place, widget in enumerate((self.replay, self.scrubber, self.step)):
@@ -125,10 +123,7 @@ class TrainingPanel(Panel):
         )
         for control in (self.replay, self.scrubber):
             control.setEnabled(not self.session.tasks.busy("train"))
-        self.scrubber.blockSignals(True)
-        self.scrubber.setMaximum(len(steps) - 1)
-        self.scrubber.setValue(len(steps) - 1 if playback.position is None else playback.position)
-        self.scrubber.blockSignals(False)
+        self.scrubber.show_value(len(steps) - 1 if playback.position is None else playback.position, len(steps) - 1)
 
     def _copy_equation(self) -> None:
         if self.session.fit:

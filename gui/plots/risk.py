@@ -105,7 +105,9 @@ class RiskLayer:
         """Orange where the call is positive and blue where it is negative, deeper further from the cut-off."""
         lean = np.nan_to_num(np.tanh((logits - logit(cutoff)) / 3))
         theme = self.plot.theme
-        self.shading.show_pixels(blend(theme.healthy, theme.disease, 1.0 * (lean > 0), 0.2 * np.abs(lean)), *ranges)
+        self.shading.show_pixels(
+            blend(theme.healthy, theme.disease, (lean > 0).astype(float), 0.2 * np.abs(lean)), *ranges
+        )
 
 
 def _contour_labels(lines: dict[float, list[Floats]], ranges: tuple[Range, Range]) -> list[tuple[float, float, str]]:

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QSlider,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -24,6 +25,7 @@ from PySide6.QtWidgets import (
 from gui.theme import colours, icon
 
 Box = TypeVar("Box", bound=QBoxLayout)
+Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is a stretch
 
 
@@ -43,11 +45,19 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
 
 
 def icon_button(name: str, purpose: str, clicked: Callable[[], object] | None = None) -> QToolButton:
-    made = QToolButton(toolTip=tip(purpose), accessibleName=purpose, iconSize=QSize(16, 16))
+    made = with_name(QToolButton(), purpose)
+    made.setToolTip(tip(purpose))
+    made.setIconSize(QSize(16, 16))
     made.setIcon(icon(name, colours().muted))
     if clicked:
         made.clicked.connect(clicked)
     return made
+
+
+def with_name(widget: Widget, name: str) -> Widget:
+    """The name that a screen reader gives it."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def literal(text: str) -> str:
@@ -99,7 +109,8 @@ def holding(layout: QLayout, role: str = "page") -> QFrame:
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(holding(layout))
     return area
 
@@ -126,7 +137,9 @@ class Choice(QComboBox):
     """A drop-down of values. Connect `activated`, which only the user's own choice emits."""
 
     def __init__(self, name: str, options: Iterable[tuple[Any, str]] = (), letters: int = 8) -> None:
-        super().__init__(accessibleName=name, focusPolicy=Qt.FocusPolicy.StrongFocus, maxVisibleItems=16)
+        super().__init__(maxVisibleItems=16)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(letters)
         self._values: list[Any] = []
@@ -155,13 +168,37 @@ class Choice(QComboBox):
         event.ignore()
 
 
+class Slider(QSlider):
+    """`moved` hears of the user's changes only."""
+
+    def __init__(self, name: str, low: int, high: int, moved: Callable[[int], object]) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+        self.setRange(low, high)
+        self.setPageStep(10 if high - low > 20 else 1)
+        self.valueChanged.connect(moved)
+
+    def show_value(self, value: int, high: int | None = None) -> None:
+        if not self.isSliderDown():
+            self.blockSignals(True)
+            self.setMaximum(self.maximum() if high is None else high)
+            self.setValue(value)
+            self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
 class Fold(QWidget):
     """Expert controls, one click away."""
 
     def __init__(self, title: str, content: QLayout) -> None:
         super().__init__()
         self.content = holding(content)
-        self.toggle = QToolButton(text=literal(title), checkable=True, iconSize=QSize(12, 12))
+        self.toggle = QToolButton()
+        self.toggle.setText(literal(title))
+        self.toggle.setCheckable(True)
+        self.toggle.setIconSize(QSize(12, 12))
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.setProperty("role", "fold")
         self.toggle.toggled.connect(self._unfold)

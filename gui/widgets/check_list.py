@@ -13,7 +13,9 @@ class CheckList(QListWidget):
     ticked = Signal(object, bool)  # a value, and whether the user turned it on
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, uniformItemSizes=True)
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._options: list[tuple[Any, str]] = []
         self.itemChanged.connect(self._changed)

@@ -18,7 +18,8 @@ class NumberField(QLineEdit):
     """
 
     def __init__(self, name: str, entered: Callable[[float | None], object], placeholder: str = "") -> None:
-        super().__init__(accessibleName=name, placeholderText=placeholder)
+        super().__init__(placeholderText=placeholder)
+        self.setAccessibleName(name)
         self._entered, self._in_force = entered, ""
         self.editingFinished.connect(self._commit)
 

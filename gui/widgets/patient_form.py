@@ -108,11 +108,12 @@ class PatientForm(QWidget):
             return
         printer = QPrinter(QPrinter.PrinterMode.HighResolution)
 
-        def send() -> None:
-            sheet.print_on(printer)
+        def send(accepted: int) -> None:
+            if accepted:
+                sheet.print_on(printer)
             if printer.printerState() == QPrinter.PrinterState.Error:
                 tell(self, _("The page could not be printed. Check the printer."))
 
         dialog = QPrintDialog(printer, self)
-        dialog.finished.connect(lambda accepted: accepted and send())
+        dialog.finished.connect(send)
         present(dialog)

@@ -10,7 +10,7 @@ from engine.errors import Refusal
 from engine.tables.cohort import Variable
 from engine.tables.numbers import format_number
 from engine.tables.typed import parse_value
-from gui.widgets.basics import Choice, label, restyle
+from gui.widgets.basics import Choice, label, restyle, with_name
 
 
 class ValueFields(QWidget):
@@ -22,7 +22,9 @@ class ValueFields(QWidget):
         self.variables = variables
         self.fields: list[QLineEdit | Choice] = []
         self.errors = [label(role="error", wrap=True) for _variable in variables]
-        grid = QGridLayout(self, horizontalSpacing=12, verticalSpacing=6)
+        grid = QGridLayout(self)
+        grid.setHorizontalSpacing(12)
+        grid.setVerticalSpacing(6)
         grid.setContentsMargins(0, 0, 0, 0)
         for position, variable in enumerate(variables):
             field = self._field(variable)
@@ -73,7 +75,7 @@ class ValueFields(QWidget):
         holder = self.parentWidget()
         while holder and not isinstance(holder, QScrollArea):
             holder = holder.parentWidget()
-        if holder:
+        if isinstance(holder, QScrollArea):
             holder.ensureWidgetVisible(self.fields[position])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -92,7 +94,8 @@ class ValueFields(QWidget):
             choice.setCurrentIndex(-1)
             choice.currentIndexChanged.connect(self._changed)
             return choice
-        field = QLineEdit(accessibleName=variable.caption, minimumWidth=80)
+        field = with_name(QLineEdit(), variable.caption)
+        field.setMinimumWidth(80)
         field.textChanged.connect(self._changed)
         return field
 

@@ -1,0 +1,177 @@
+"""Seeded random actions on the real window. For a long run: SOAK_ACTIONS=5000 SOAK_SEED=2 pytest -s -k soak"""
+
+import gc
+import os
+import random
+
+import psutil
+import pytest
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QListWidget,
+    QMessageBox,
+    QSlider,
+    QTabBar,
+    QTableView,
+    QToolButton,
+)
+
+from engine.model.fitting import fit
+from engine.tables.selection import build_cohort
+from gui.panels.canvas import Canvas
+from gui.plots.plot import Plot
+from tests.gui.driving import DATA, settle, type_into, words
+
+ACTIONS, SEED = int(os.environ.get("SOAK_ACTIONS", 400)), int(os.environ.get("SOAK_SEED", 1))
+FILES = [DATA / name for name in ("two-exams.txt", "curved-boundary.csv", "chest-pain-clinic.csv", "SOURCES.md")]
+FILES += sorted((DATA.parent / "tests" / "fixtures").glob("*.ld*"))
+TEXTS = ["0", "1", "0.3", "12", "60", "-4", "1e9", "", "x", "<0.5"]
+Key = Qt.Key
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Monkey:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.session, self.random = qtbot, window, window.session, random.Random(SEED)
+
+    def act(self):
+        if isinstance(modal := QApplication.activeModalWidget(), QFileDialog) or (modal and self.random.random() < 0.3):
+            modal.reject()
+        elif isinstance(modal, QMessageBox):
+            self.random.choice(modal.buttons()).click()
+        else:
+            anywhere = {self.press: 5, self.slide: 3, self.choose: 3, self.type: 3, self.tick: 1, self.drag: 1}
+            on_window = {self.switch_tab: 3, self.edit: 4, self.command: 5, self.open: 1.2, self.close: 0.2}
+            weights = anywhere if modal else anywhere | on_window
+            self.random.choices(list(weights), list(weights.values()))[0]()
+        self.qtbot.wait(self.random.choice([1, 1, 1, 10, 30]))
+
+    def any(self, kind, suitable=lambda _widget: True):
+        found = (QApplication.activeModalWidget() or self.window).findChildren(kind)
+        usable = [widget for widget in found if widget.isVisible() and widget.isEnabled() and suitable(widget)]
+        return self.random.choice(usable) if usable else None
+
+    def press(self):
+        def stays_here(button):
+            opens_menu = isinstance(button, QToolButton) and button.popupMode() == button.popupMode().InstantPopup
+            return not opens_menu and button.text() != "Print…"
+
+        if button := self.any(QAbstractButton, stays_here):
+            self.qtbot.mouseClick(button, LEFT)
+
+    def slide(self):
+        if slider := self.any(QSlider):
+            self.qtbot.keyClick(slider, self.random.choice([Key.Key_Left, Key.Key_Right, Key.Key_PageUp, Key.Key_Home]))
+
+    def choose(self):
+        if choice := self.any(QComboBox):
+            self.qtbot.keyClick(choice, self.random.choice([Key.Key_Up, Key.Key_Down]))
+
+    def type(self):
+        if field := self.any(QLineEdit):
+            type_into(self.qtbot, field, self.random.choice(TEXTS))
+
+    def tick(self):
+        if listing := self.any(QListWidget, lambda widget: widget.count()):
+            listing.setCurrentRow(self.random.randrange(listing.count()))
+            self.qtbot.keyClick(listing, Key.Key_Space)
+
+    def drag(self):
+        if plot := self.any(Plot):
+            start, end = (
+                QPoint(self.random.randrange(plot.width()), self.random.randrange(plot.height())) for _ in "ab"
+            )
+            self.qtbot.mousePress(plot.viewport(), LEFT, pos=start)
+            self.qtbot.mouseMove(plot.viewport(), end)
+            self.qtbot.mouseRelease(plot.viewport(), LEFT, pos=end)
+
+    def switch_tab(self):
+        if tabs := self.any(QTabBar):
+            self.qtbot.mouseClick(tabs, LEFT, pos=tabs.tabRect(self.random.randrange(tabs.count())).center())
+
+    def edit(self):
+        if table := self.any(QTableView, lambda widget: widget.accessibleName() == "Patients"):
+            view = table.viewport()
+            self.qtbot.mouseClick(
+                view, LEFT, pos=QPoint(self.random.randrange(view.width()), self.random.randrange(200))
+            )
+            self.qtbot.keyClick(table, Key.Key_F2)
+            if editor := self.any(QLineEdit, table.isAncestorOf):
+                type_into(self.qtbot, editor, self.random.choice(TEXTS[:5] * 4 + TEXTS))
+
+    def command(self):
+        menus = {action.text(): action.menu() for action in self.window.menuBar().actions()}
+        offered = [*menus["&Edit"].actions(), *menus["&Edit"].actions()[:2] * 4, *menus["&Model"].actions()[:4] * 4]
+        action = self.random.choice(offered)
+        if action.isEnabled() and not action.isSeparator():
+            action.trigger()
+
+    def open(self):
+        self.window.documents.open(self.random.choice(FILES))
+
+    def close(self):
+        self.window.documents.close()
+
+    def check_state(self):
+        session = self.session
+        if session.fit:
+            assert session.fit.model.recipe == session.settings.recipe
+            assert session.fit.cohort.diseased is session.cohort.diseased
+        assert session.model or not (session.validation or session.patient)
+
+    def check_screen(self):
+        """What is shown is what a fresh fit of the table on screen gives."""
+        session = self.session
+        self.qtbot.wait(200)
+        if session.settling or session.table is None:
+            return 0
+        session.playback.seek(None)
+        self.qtbot.wait(20)
+        canvas = self.window.findChild(Canvas)
+        if not session.model:
+            assert "Converged" not in words(self.window.workspace.training)
+            assert not (canvas.isVisible() and canvas.fitted and canvas.fitted.model)
+            return 0
+        fresh = fit(build_cohort(session.table), session.settings.recipe, profiles=False).model
+        assert f"Cost {fresh.training.cost:.4f}" in words(self.window)
+        if canvas.isVisible():
+            assert canvas.fitted.theta == pytest.approx(fresh.theta)
+        return 1
+
+    def at_rest(self):
+        """The process's size, threads and widgets with nothing open."""
+        self.session.tasks.shut_down()
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
+        self.session.close_document()
+        settle(self.qtbot, self.session)
+        self.window.rebuild()
+        self.qtbot.wait(50)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+        return psutil.Process().memory_info().rss / 2**20, psutil.Process().num_threads(), len(QApplication.allWidgets())
+
+
+def test_soak(qtbot, window):
+    monkey, checked, rests = Monkey(qtbot, window), 0, []
+    for _half in range(2):
+        window.documents.open(FILES[0])
+        settle(qtbot, window.session)
+        window.session.train()
+        for action in range(ACTIONS // 2):
+            monkey.act()
+            monkey.check_state()
+            if action % 20 == 0:
+                checked += monkey.check_screen()
+                gc.collect(1)
+        rests.append(monkey.at_rest())
+    (size, threads, widgets), (later_size, later_threads, later_widgets) = rests
+    print(f"{ACTIONS} actions, {checked} fits checked; megabytes, threads and widgets at rest: {rests}")
+    assert later_threads <= threads + os.cpu_count()  # Qt keeps a pool of its own for painting
+    assert checked and later_widgets <= widgets + 10 and later_size < size + 120
