@@ -22,7 +22,8 @@ EXCLUDED_MODULES = [
     *("_hashlib", "_ssl", "curses", "pydoc_data", "readline", "setuptools", "sqlite3", "ssl", "tkinter"),
     *("lxml.html", "lxml.isoschematron", "lxml.objectify", "pandas.io.formats.style", "pydantic.v1"),
     *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools", "pyqtgraph.opengl"),
-    *("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"),  # see runtime_hook.py
+    *("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", "scipy.spatial"),  # see runtime_hook.py
+    *(f"narwhals._{backend}" for backend in ("dask", "duckdb", "ibis", "spark_like")),
     *("scipy.integrate", "scipy.interpolate", "scipy.io", "scipy.ndimage", "scipy.signal", "scipy.stats"),
 ]
 
@@ -32,6 +33,7 @@ QT_PLUGINS = re.compile(
         | xdg-shell | adwaita | bradient                    # window frames on Wayland
         | qxdgdesktopportal                                 # the Linux desktop's file dialogs and dark mode
         | (compose|ibus)platforminputcontextplugin          # typing accents and Chinese
+        | cupsprintersupport
         | q(modernwindows|mac)style
         | q(svg|svgicon|ico|tiff)
     )\.(so|dll|dylib)""",
@@ -41,7 +43,7 @@ QT_PLUGINS = re.compile(
 UNWANTED_FILES = re.compile(
     r"""opengl32sw\.dll
     | ucrtbase\.dll | api-ms-win-.*                         # Windows 10 has its own C runtime and ignores ours
-    | lib(stdc\+\+|gcc_s|z|zstd|glib-2\.0|gthread-2\.0|dbus-1|fontconfig|freetype|X11|X11-xcb)\.so.*
+    | lib(stdc\+\+|gcc_s|z|zstd|glib-2\.0|gthread-2\.0|cups|dbus-1|fontconfig|freetype|X11|X11-xcb)\.so.*
                                                             # every Linux desktop has these, matched to its settings
     | default-docx-template | peegee | RECORD | __pycache__
     """,

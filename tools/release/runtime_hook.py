@@ -9,7 +9,8 @@ os.environ.pop("LD_LIBRARY_PATH", None)
 if "LD_LIBRARY_PATH_ORIG" in os.environ:
     os.environ["LD_LIBRARY_PATH"] = os.environ.pop("LD_LIBRARY_PATH_ORIG")
 
-# pyqtgraph imports Qt's OpenGL modules, 10 MB, even when it draws without them, as it always does here.
-for name in ("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"):
+# Empty stand-ins for 13 MB that is imported but never used: pyqtgraph draws without OpenGL here, and scipy.optimize
+# wants scipy.spatial only for `shgo`.
+for name in ("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", "scipy.spatial"):
     sys.modules[name] = ModuleType(name)
 sys.modules["PySide6.QtOpenGLWidgets"].QOpenGLWidget = type("QOpenGLWidget", (), {})
