@@ -139,6 +139,7 @@ class Legend(QGraphicsItem):
 
     def paint(self, painter: QPainter, _option: QStyleOptionGraphicsItem, _widget: QWidget | None = None) -> None:
         metrics = QFontMetricsF(self.font)
+        painter.setClipRect(self.boundingRect())  # Qt's SVG writer would keep the clip of the item before
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(self.font)
         for (key, text), place in zip(self.entries, self.places(), strict=True):

@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import QFrame
 
 from engine.formatting import threshold
@@ -39,6 +39,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         if self.wording:
             return [self.wording(value) for value in values]
         return [f"{round(value / spacing) * spacing:z.10g}" for value in values]
+
+    def paint(self, painter: QPainter, *details: object) -> None:
+        painter.setClipRect(self.boundingRect())  # Qt's SVG writer would keep the clip of the item before
+        super().paint(painter, *details)
 
     def labelString(self) -> str:
         return f"<span style='white-space: pre'>{escape(self.labelText)}</span>"

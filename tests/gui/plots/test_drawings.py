@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -6,7 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QTransform
 from scipy.special import expit
 
 from engine.evaluation.performance import assess
@@ -142,6 +143,20 @@ def test_overlaid_curves_differ_by_dash_and_name_their_auc(qtbot, awkward):
     assert all(f"{index}: AUC {found.performance.auc:.3f} (" in plot.key.entries[index][1] for index in range(5))
 
 
+def unclipped_texts(svg):
+    def numbers(text):
+        return [float(each) for each in re.findall(r"-?[\d.]+(?:e[-+]?\d+)?", text)]
+
+    root = ElementTree.fromstring(svg)
+    clips = {f"url(#{clip.get('id')})": numbers(clip[0].get("d")) for clip in root.iterfind(".//{*}clipPath")}
+    for group in root.iterfind(".//{*}g[@clip-path]"):
+        left, top, _right, _top, right, bottom = clips[group.get("clip-path")][:6]
+        for text in group.iterfind("*/{*}text"):
+            x, y = QTransform(*numbers(group[0].get("transform"))).map(float(text.get("x")), float(text.get("y")))
+            if left <= x <= right and top <= y <= bottom:
+                yield text.text
+
+
 def test_every_drawing_exports_in_every_format(awkward, wide):
     found, size = assessed(awkward), (600, 640)
     drawings = [
@@ -155,7 +170,7 @@ def test_every_drawing_exports_in_every_format(awkward, wide):
         (partial(draw_nomogram, nomogram=nomogram(awkward.model)), "Total points"),
     ]
     for drawing, text in drawings:
-        assert text in "".join(ElementTree.fromstring(as_svg(drawing, size)).itertext())
+        assert text in "".join(unclipped_texts(as_svg(drawing, size)))
         assert b"/Font" in as_pdf(drawing, size)
         image = as_image(drawing, size, 150)
         assert painted(image, LIGHT.text)[-image.height() // 4 :].any()
