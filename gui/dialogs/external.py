@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from engine.evaluation.external import ExternalValidation, evaluate, recalibrated
 from engine.evaluation.verdict import external_findings, external_verdict
 from engine.explain.readouts import (
+    Readout,
     cohort_text,
     confusion_table,
     cutoff_table,
@@ -31,6 +32,8 @@ from gui.widgets.basics import button, column, label, row, scrolling
 from gui.widgets.notice import Notices
 from gui.widgets.readout import ReadoutView
 
+Results = tuple[ExternalValidation, list[Readout]]
+
 
 def validate_externally(parent: QWidget, session: Session) -> None:
     if session.model is None:
@@ -38,8 +41,8 @@ def validate_externally(parent: QWidget, session: Session) -> None:
     model = replace(session.model, note=session.settings.note) if session.fit else session.model
 
     def matched(path: Path, table: Table, mapping: ColumnMap, choices: Choices) -> None:
-        def show(external: ExternalValidation) -> None:
-            present(ExternalDialog(parent, session, path, external))
+        def show(results: Results) -> None:
+            present(ExternalDialog(parent, session, path, results))
 
         work = partial(_evaluate, model, table, mapping, choices)
         session.tasks.start("external", work, show, _("Validating on {name}…").format(name=path.name))
@@ -47,13 +50,20 @@ def validate_externally(parent: QWidget, session: Session) -> None:
     with_matched_file(parent, session, model, _("Validate on another file"), matched, outcome=True)
 
 
-def _evaluate(model: Model, table: Table, mapping: ColumnMap, choices: Choices) -> ExternalValidation:
-    return evaluate(model, cohort_for(table, model.variables, model.outcome, mapping, choices))
+def _evaluate(model: Model, table: Table, mapping: ColumnMap, choices: Choices) -> Results:
+    external = evaluate(model, cohort_for(table, model.variables, model.outcome, mapping, choices))
+    found, name = external.assessment.performance, _("This file")
+    return external, [
+        performance_table({name: found}, hosmer_lemeshow_text(external.assessment.groups.hosmer_lemeshow)),
+        cutoff_table(model, {name: found.confusion}),
+        confusion_table(found.confusion),
+    ]
 
 
 class ExternalDialog(QDialog):
-    def __init__(self, parent: QWidget, session: Session, path: Path, external: ExternalValidation) -> None:
+    def __init__(self, parent: QWidget, session: Session, path: Path, results: Results) -> None:
         super().__init__(parent)
+        external, readouts = results
         self._session, self._external = session, external
         self.setWindowTitle(_("External validation"))
         self.resize(720, 640)
@@ -65,7 +75,7 @@ class ExternalDialog(QDialog):
             values=listed(cohort.outcome.positive),
         )
         self.notices = Notices()
-        self.tables = [ReadoutView() for _table in range(3)]
+        self.tables = [ReadoutView() for _readout in readouts]
         self.figures = [make(session.tasks) for make in (roc_figure, calibration_figure, decision_figure)]
         page = column(self.notices, *self.tables, *self.figures, None, spacing=14)
         page.setContentsMargins(0, 0, 8, 0)
@@ -87,11 +97,6 @@ class ExternalDialog(QDialog):
                 *((each.grade, each.heading, each.text) for each in external_verdict(external)),
                 *(("caution", "", finding.message) for finding in external_findings(external)),
             ]
-        )
-        readouts = (
-            performance_table({name: found}, hosmer_lemeshow_text(assessment.groups.hosmer_lemeshow)),
-            cutoff_table(external.model, {name: found.confusion}),
-            confusion_table(found.confusion),
         )
         for view, readout in zip(self.tables, readouts, strict=True):
             view.show_readout(readout)

@@ -23,7 +23,7 @@ from engine.model.model import Model
 from gui.panels.curves import calibration_figure, decision_figure
 from gui.panels.cutoff import CutoffSection
 from gui.panels.keeping import KeepButton
-from gui.panels.model_tab import ModelTab, Status
+from gui.panels.model_tab import ModelTab, Status, Worked
 from gui.panels.scheme import SchemeForm
 from gui.plots.performance import draw_calibration, draw_decision
 from gui.session import Session
@@ -41,6 +41,7 @@ class PerformancePanel(ModelTab):
         self.calibration, self.decision = calibration_figure(session.tasks), decision_figure(session.tasks)
         self._hosmer_lemeshow, self._keep = label(role="muted", wrap=True), KeepButton(session)
         self._size = _SampleSizeSection(session)
+        self._test: Worked[str] = Worked(self, session.tasks, "hosmer-lemeshow", "")
         self._drawn: object = None
         page = column(
             row(label(_("Can this model be trusted?"), "heading"), None, self._keep),
@@ -50,7 +51,7 @@ class PerformancePanel(ModelTab):
             self.table,
             Fold(_("How it is validated"), column(self._scheme)),
             self.cutoff,
-            column(self.calibration, self._hosmer_lemeshow, spacing=2),
+            column(self.calibration, self._hosmer_lemeshow, self._test.status, spacing=2),
             self.decision,
             self._size,
             None,
@@ -58,7 +59,8 @@ class PerformancePanel(ModelTab):
             margin=14,
         )
         self.set_page(scrolling(page))
-        self.follow(session.validation_changed, session.cutoff_changed, session.settings_changed, session.kept_changed)
+        self.follow(session.validation_changed, session.cutoff_changed, session.settings_changed)
+        self.follow(session.kept_changed, self._test.changed)
 
     def show_fit(self, fit: Fit) -> None:
         model, assessment, validation = fit.model, self.session.assessment, self.session.validation
@@ -80,6 +82,7 @@ class PerformancePanel(ModelTab):
         self._scheme.show_scheme(model)
         self.cutoff.show_cutoff(model)
         self._keep.refresh()
+        self._show_hosmer_lemeshow()
         if (drawn := [part and ref(part) for part in (assessment, validation)]) != self._drawn:
             self._drawn = drawn
             self._show_curves()
@@ -89,17 +92,19 @@ class PerformancePanel(ModelTab):
         if assessment is None:
             self.calibration.show_drawing(None)
             self.decision.show_drawing(None)
-            self._hosmer_lemeshow.clear()
             return
         curves = validation_columns(validation) if validation else {_("Apparent"): assessment.performance}
         self.calibration.show_drawing(partial(draw_calibration, curves=curves, groups=assessment.groups))
-        self._hosmer_lemeshow.setText(
-            _("{test} Like the risk groups, it is for the training patients; a small p suggests a poor fit.").format(
-                test=hosmer_lemeshow_text(assessment.groups.hosmer_lemeshow)
-            )
-        )
         held_out = {_("Held-out patients"): validation.held_out} if validation and validation.held_out else {}
         self.decision.show_drawing(partial(draw_decision, curves={_("Apparent"): assessment} | held_out))
+
+    def _show_hosmer_lemeshow(self) -> None:
+        """In the background, because the first p-value has to load scipy."""
+        test = None
+        if assessment := self.session.assessment:
+            test = self._test.want(ref(assessment), partial(hosmer_lemeshow_text, assessment.groups.hosmer_lemeshow))
+        text = _("{test} Like the risk groups, it is for the training patients; a small p suggests a poor fit.")
+        self._hosmer_lemeshow.setText(text.format(test=test) if test else "")
 
     def _validate(self) -> None:
         self.session.validate()

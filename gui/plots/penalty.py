@@ -33,7 +33,9 @@ def draw_path(plot: Plot, fit: Fit) -> None:
         others.trace(points(x, paths[term]) for term in order[MOST_NAMED:])
         others.setZValue(-1)
     name = _("Standardised coefficient") if model.recipe.standardize else _("Coefficient")
-    _against_lambda(plot, search, name, np.append(paths, 0))
+    # Nearly collinear terms grow huge as the penalty vanishes; they may run off, or the rest would lie flat.
+    in_sight = np.append(paths[order[:MOST_NAMED]], paths[:, : search.best + 3])
+    _against_lambda(plot, search, name, np.append(in_sight, 0))
 
 
 def draw_lambda_search(plot: Plot, search: LambdaSearch) -> None:

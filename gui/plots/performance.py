@@ -20,7 +20,7 @@ def draw_roc(plot: Plot, curves: Mapping[str, Assessment], confusion: Confusion 
     """`confusion` marks the cut-off on the first curve."""
     plot.set_axes(_("1 − specificity"), _("Sensitivity"), (0, 1), (0, 1), padding=0.03)
     plot.in_percent(x=True, y=True)
-    plot.line([0, 1], [0, 1], plot.theme.disabled, 1, DOTTED)
+    plot.line([0, 1], [0, 1], plot.theme.muted, 1, DOTTED)
     for index, (name, assessment) in enumerate(curves.items()):
         found, roc = assessment.performance, assessment.roc
         entry = _("{name}: AUC {auc}").format(
@@ -36,7 +36,7 @@ def draw_roc(plot: Plot, curves: Mapping[str, Assessment], confusion: Confusion 
 def draw_calibration(plot: Plot, curves: Mapping[str, Performance], groups: RiskGroups | None = None) -> None:
     """Both axes end where the risks do, so that a rare outcome fills the plot."""
     shown = [values for found in curves.values() for values in (found.predicted, found.observed)]
-    plot.line([0, 1], [0, 1], plot.theme.disabled, 1, DOTTED, name=_("Ideal"))
+    plot.line([0, 1], [0, 1], plot.theme.muted, 1, DOTTED, name=_("Ideal"))
     if groups:
         shares = [wilson(n * share, n * (1 - share)) for n, share in zip(groups.size, groups.observed, strict=True)]
         plot.shape(pen(plot.theme.disabled)).trace(
@@ -53,7 +53,7 @@ def draw_calibration(plot: Plot, curves: Mapping[str, Performance], groups: Risk
 
 
 def draw_decision(plot: Plot, curves: Mapping[str, Assessment]) -> None:
-    """Models of different cohorts each get their own line for treating everybody."""
+    """Cohorts of different prevalence each get their own line for treating everybody."""
     decisions = [assessment.decision for assessment in curves.values()]
     best = np.max([decision.model for decision in decisions], axis=0)
     top = max(float(best.max()), *(float(decision.treat_all.max()) for decision in decisions), 1e-3)
@@ -62,6 +62,7 @@ def draw_decision(plot: Plot, curves: Mapping[str, Assessment]) -> None:
     plot.in_percent(x=True)
     for index, (name, decision) in enumerate(zip(curves, decisions, strict=True)):
         plot.line(THRESHOLDS, decision.model, *look(plot, index), name=brief(name))
-    for index, benefit in enumerate(np.unique([decision.treat_all for decision in decisions], axis=0)):
-        plot.line(THRESHOLDS, benefit, plot.theme.muted, 1, name="" if index else _("Treat all"))
+    for index, benefit in enumerate(everybody := [decision.treat_all for decision in decisions]):
+        if all(abs(benefit[0] - earlier[0]) > 0.02 * top for earlier in everybody[:index]):
+            plot.line(THRESHOLDS, benefit, plot.theme.muted, 1, name="" if index else _("Treat all"))
     plot.line([0, 1], [0, 0], plot.theme.text, 1, DOTTED, name=_("Treat none"))
