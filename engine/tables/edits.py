@@ -12,13 +12,14 @@ from ..arrays import Indices
 from ..errors import Refusal
 from ..i18n import _
 from ..progress import checkpoint
-from .cells import Cells, Coded, Numbers
+from .cells import NO_ROWS, Cells, Coded, Numbers
 from .choices import with_outcome, with_positive, with_predictors, with_role
 from .column import Column, Kind, Role
 from .guessing import guess_kind
 from .names import distinct_names
 from .numbers import Censoring
 from .table import Table, check_size
+from .words import fold
 
 __all__ = [
     "add_column",
@@ -61,6 +62,9 @@ def set_cells(table: Table, rows: Rows, column: int, texts: str | Sequence[str])
     else:
         typed = Coded.of(text.strip() for text in texts).take(first)
     old = table.columns[column]
+    if old.shows_labels:  # a label stands for its code, or the column would gain a second category of that name
+        codes = {fold(label): code for code, label in old.value_labels}
+        typed = replace(typed, texts=tuple(codes.get(fold(text), text) for text in typed.texts))
     new = replace(old, cells=_overwritten(old.cells, places, typed))
     # The first words typed into an empty column say what it is; a slip such as 6O does not.
     if (
@@ -88,8 +92,11 @@ def _overwritten(cells: Cells, rows: Indices, typed: Coded) -> Cells:
     return Numbers(values, word_rows[order], words)
 
 
-def paste(table: Table, row: int, column: int, text: str) -> Table:
-    """Paste a range copied from a spreadsheet with its corner at a cell. The table grows to hold it."""
+def paste(table: Table, row: int, column: int, text: str, order: Indices = NO_ROWS) -> Table:
+    """Paste a range copied from a spreadsheet with its corner at a cell. The table grows to hold it.
+
+    In a sorted view, `order` lists the rows as they are shown, and `row` is a place in it.
+    """
     try:
         block = [line or [""] for line in csv.reader(io.StringIO(text, newline=None), delimiter="\t")]
     except csv.Error:
@@ -97,12 +104,13 @@ def paste(table: Table, row: int, column: int, text: str) -> Table:
     width = max(map(len, block), default=0)
     check_size(row + len(block), column + width)
     table = add_rows(table, max(0, row + len(block) - len(table)))
+    rows = np.concatenate([order, np.arange(len(order), len(table))])[row : row + len(block)]
     for offset in range(width):
         checkpoint(offset / width)
         if column + offset == len(table.columns):
             table = add_column(table)
         texts = [line[offset] if offset < len(line) else "" for line in block]
-        table = set_cells(table, range(row, row + len(block)), column + offset, texts)
+        table = set_cells(table, rows, column + offset, texts)
     return table
 
 

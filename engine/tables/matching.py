@@ -139,8 +139,11 @@ def cohort_for(
 ) -> Cohort:
     """New patients with known outcomes, coded as the model's own were."""
     table = with_gaps_declared(table, choices)
-    index = _outcome_column(table, outcome, mapping, choices)
-    target = replace(_as_the_model_means(table.columns[index], outcome, choices), role="outcome")
+    index = outcome_position(table, outcome, mapping, choices)
+    if index is None:
+        message = _("The file has no column for the outcome, “{outcome}”. Name it with --outcome.")
+        raise Refusal(message.format(outcome=outcome.title))
+    target = replace(outcome_as_meant(table.columns[index], outcome, choices), role="outcome")
     others = {position: replace(column, role="kept") for position, column in enumerate(table.columns)}
     matched = dict(_matched(table, variables, mapping))
     prepared = table.with_columns(others | {i: replace(c, role="kept") for i, c in matched.items()} | {index: target})
@@ -165,7 +168,7 @@ def _refuse_unknown_categories(patients: Patients, rows: Indices) -> None:
         raise Refusal(_("Row {row}: {problem}").format(row=unusable[0] + 1, problem=problem))
 
 
-def _outcome_column(table: Table, outcome: Outcome, mapping: ColumnMap, choices: Choices) -> int:
+def outcome_position(table: Table, outcome: Outcome, mapping: ColumnMap, choices: Choices = _NO_CHOICES) -> int | None:
     index: int | None
     if choices.outcome is not None:
         index = table.find(choices.outcome)
@@ -173,16 +176,10 @@ def _outcome_column(table: Table, outcome: Outcome, mapping: ColumnMap, choices:
         index = _find(table, outcome.name, outcome.title)
         if index is None and (table.source.options.header is False or is_made_up(outcome.name)):
             index = table.outcome
-    if index is None or index in mapping.values():
-        raise Refusal(
-            _("The file has no column for the outcome, “{outcome}”. Name it with --outcome.").format(
-                outcome=outcome.title
-            )
-        )
-    return index
+    return None if index in mapping.values() else index
 
 
-def _as_the_model_means(column: Column, outcome: Outcome, choices: Choices) -> Column:
+def outcome_as_meant(column: Column, outcome: Outcome, choices: Choices) -> Column:
     if choices.positive:
         return with_positive(column, choices.positive, strays=False)
     as_saved = replace(column, positive=outcome.positive, negative=outcome.negative)

@@ -30,7 +30,7 @@ def build_cohort(table: Table) -> Cohort:
     for column in predictors:
         _check_usable(column)
 
-    rows, exclusions = complete_rows(table, [(column.title, _gaps(column)) for column in (*predictors, target)])
+    rows, exclusions = complete_rows(table, [(column.title, gaps_in(column)) for column in (*predictors, target)])
     outcome, diseased = outcome_in(target, rows)
     variables, columns = zip(*(_predictor(column, rows) for column in predictors), strict=True)
     return Cohort(variables, columns, outcome, diseased, rows, exclusions)
@@ -53,7 +53,7 @@ def _lacks(column: Column, row: int) -> bool:
     return bool(np.isnan(column.measurements.values[row]) if _is_measured(column) else column.levels.codes[row] < 0)
 
 
-def _gaps(column: Column) -> Flags | None:
+def gaps_in(column: Column) -> Flags | None:
     if _is_measured(column):
         return None if column.measurements.complete else np.isnan(column.measurements.values)
     return None if sum(column.levels.counts) == len(column.cells) else column.levels.codes < 0

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from engine.errors import Refusal
 from engine.i18n import N_, _, ngettext
 from engine.tables import edits
 from engine.tables.column import Column
@@ -17,8 +18,13 @@ from gui.widgets.basics import Choice, form
 Change = Callable[[Table], Table]
 KINDS = {"number": N_("Number"), "category": N_("Category"), "text": N_("Text"), "date": N_("Date")}
 ROLES = {"predictor": N_("Predictor"), "outcome": N_("Outcome"), "kept": N_("Not used")}
-# A comma between digits may be a decimal mark, as in <0,01.
 _BETWEEN_VALUES = re.compile(r"[;；，、]|,\s")
+
+
+def text_field(name: str, placeholder: str = "") -> QLineEdit:
+    field = QLineEdit(placeholderText=placeholder)
+    field.setAccessibleName(name)
+    return field
 
 
 class DiseaseValues(QListWidget):
@@ -79,9 +85,9 @@ class ColumnSettings(QWidget):
             ),
         }
         self._fields = {
-            "label": QLineEdit(accessibleName=_("Display name")),
-            "unit": QLineEdit(accessibleName=_("Unit")),
-            "missing": QLineEdit(accessibleName=_("Missing codes"), placeholderText=_("such as 0; 999")),
+            "label": text_field(_("Display name")),
+            "unit": text_field(_("Unit")),
+            "missing": text_field(_("Missing codes"), _("such as 0; 999")),
         }
         self._disease = DiseaseValues()
         for setting, choice in self._choices.items():
@@ -124,7 +130,10 @@ class ColumnSettings(QWidget):
             if field.isModified():
                 field.setModified(False)
                 text = field.text().strip()
-                self._set(setting, _codes(text) if setting == "missing" else text)
+                if setting == "missing":
+                    self.changed.emit(partial(_with_codes, self._position, text))
+                else:
+                    self._set(setting, text)
 
     def _chosen(self, setting: str, _index: int) -> None:
         self._set(setting, self._choices[setting].value)
@@ -138,5 +147,11 @@ class ColumnSettings(QWidget):
             self.changed.emit(partial(edits.set_positive, column=self._position, values=values))
 
 
-def _codes(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(str.strip, _BETWEEN_VALUES.split(text)))))
+def _with_codes(position: int, text: str, table: Table) -> Table:
+    codes = tuple(dict.fromkeys(filter(None, map(str.strip, _BETWEEN_VALUES.split(text)))))
+    for code in codes:
+        # 0,999 could be one number or two codes, and the wrong reading would leave both in the data.
+        if re.fullmatch(r"-?[\d.]+(?:[, ]+-?[\d.]+)+", code) and code not in table.columns[position].missing:
+            message = _("“{text}” is unclear. Put a semicolon between codes, and write decimals with a point.")
+            raise Refusal(message.format(text=code))
+    return edits.change_column(table, position, missing=codes)

@@ -8,15 +8,16 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QHeaderView, QProgressBar, QWidget
 
 from engine.errors import Refusal
-from engine.i18n import _
+from engine.i18n import N_, _
 from engine.tables import edits
 from engine.tables.names import listing
-from engine.tables.questions import SetAside
+from engine.tables.questions import WhichOutcome
 from engine.tables.table import ReadOptions, Table
 from gui.dialogs.column_settings import KINDS, ROLES, Change, ColumnSettings
 from gui.dialogs.prompts import ask
 from gui.dialogs.question_card import QuestionCard
 from gui.dialogs.reading_options import OUTDATES, ReadingOptions
+from gui.table.model import shortened
 from gui.table.preview import Original, Preview, Reread, original_of, preview_of, was_edited, with_choices_of
 from gui.table.text_grid import TextGrid
 from gui.table.view import ROW_HEIGHT
@@ -26,6 +27,13 @@ from gui.widgets.notice import Notices
 
 LANE = "preview"
 FIRST_ROWS = 50
+SET_ASIDE = {
+    "row numbers": N_("Numbers the rows"),
+    "identifier": N_("Looks like an ID"),
+    "date": N_("Dates or times"),
+    "text": N_("Names or free text"),
+    "empty": N_("Empty"),
+}
 
 
 class ImportDialog(QDialog):
@@ -88,7 +96,8 @@ class ImportDialog(QDialog):
         about_columns.setVisible(self._asks)
         if self._asks:
             self.first_rows.setFixedHeight(4 * ROW_HEIGHT + 40)
-        self.counts, self._busy = label(wrap=True), QProgressBar(maximum=0, textVisible=False, maximumWidth=80)
+        self.counts, self._busy = label(wrap=True), QProgressBar(maximum=0, textVisible=False)
+        self._busy.setFixedWidth(80)
         self._ok = button(_("OK"), self.accept, "primary")
         footer = row(self._busy, button(_("Cancel"), self.reject), self._ok)
         footer.insertWidget(0, self.counts, 1)
@@ -117,9 +126,7 @@ class ImportDialog(QDialog):
         self._apply()
 
     def _set_roles(self, used: bool) -> None:
-        chosen = [
-            line for span in self.columns.selectionModel().selection() for line in range(span.top(), span.bottom() + 1)
-        ]
+        chosen = sorted({index.row() for index in self.columns.selectionModel().selectedIndexes()})
         self._change(partial(_with_used, chosen, used))
 
     def _apply(self) -> None:
@@ -142,27 +149,29 @@ class ImportDialog(QDialog):
     # Reading the file again
 
     def _set_option(self, field: str, value: object) -> None:
+        self._chosen = dict.fromkeys(OUTDATES.get(field, ())) | self._chosen | {field: value}
         self._start_reading()
         if self._table is None or self._reread is None:
-            self._read(field, value)
+            self._read(self._chosen)
         else:
             work = partial(_compared, self._table, tuple(self._changes), self._original, self._reread)
-            self._tasks.start(LANE, work, partial(self._compared, field, value), _("Reading…"), self._not_read)
+            self._tasks.start(LANE, work, self._compared, _("Reading…"), self._not_read)
 
-    def _compared(self, field: str, value: object, found: tuple[Preview, Original, bool]) -> None:
+    def _compared(self, found: tuple[Preview, Original, bool]) -> None:
         preview, self._original, edited = found
         if edited and not self._unreadable:
+            chosen, self._chosen = self._chosen, {}
             self._show(preview)
             message = _("Reading the file again discards your edits to its cells, rows and columns.")
-            ask(self, message, (_("Keep my edits"), None), (_("Read it again"), partial(self._read, field, value)))
+            ask(self, message, (_("Keep my edits"), None), (_("Read it again"), partial(self._read, chosen)))
         else:
             self._table, self._changes = preview.table, []
-            self._read(field, value)
+            self._read(self._chosen)
 
-    def _read(self, field: str, value: object) -> None:
+    def _read(self, chosen: dict[str, Any]) -> None:
         assert self._reread
+        self._chosen = chosen
         self._start_reading()
-        self._chosen = self._chosen | dict.fromkeys(OUTDATES.get(field, ())) | {field: value}
         work = partial(_reread, self._reread, self._options(), self._table, self._original)
         self._tasks.start(LANE, work, self._was_read, _("Reading…"), self._not_read)
 
@@ -172,7 +181,6 @@ class ImportDialog(QDialog):
     def _start_reading(self) -> None:
         self._busy.show()
         self._body.setEnabled(False)
-        self.options.setEnabled(False)
 
     def _was_read(self, found: tuple[Preview, Original]) -> None:
         preview, self._original = found
@@ -193,23 +201,24 @@ class ImportDialog(QDialog):
     def _show_options(self) -> None:
         source = None if self._table is None else self._table.source
         self.options.show_options(self._options() if self._unreadable or source is None else source.options, source)
-        self.options.setEnabled(self._reread is not None)
 
     def _show(self, preview: Preview) -> None:
-        first, table = self.preview is None, preview.table
+        table = preview.table
         self.preview, self._table, self._changes = preview, table, []
         self._busy.hide()
         self.notices.show_messages([])
         self._show_options()
         self._body.setEnabled(True)
         self._body.show()
-        self.first_rows.fill([each.caption for each in table.columns], min(len(table), FIRST_ROWS), table.text)
+        captions = [each.caption for each in table.columns]
+        self.first_rows.fill(captions, min(len(table), FIRST_ROWS), lambda line, at: shortened(table.columns[at], line))
         header = (_("Column"), _("Type"), _("Role"), _("Missing"), _("Note"))
         self.columns.fill(header, len(table.columns), partial(_about, preview))
-        for section, width in enumerate((150, 76, 80, 62)):
+        for section, width in enumerate((180, 76, 80, 62)):
             self.columns.setColumnWidth(section, width)
-        if first or not self.columns.currentIndex().isValid():
-            self.columns.selectRow(0)
+        if not self.columns.currentIndex().isValid():
+            asked = [each.column for each in preview.questions[:1] if not isinstance(each, WhichOutcome)]
+            self.columns.selectRow(asked[0] if asked else 0)
         self._show_column()
 
         empty(self._question)
@@ -231,6 +240,7 @@ class ImportDialog(QDialog):
         if self.preview and 0 <= position < len(self.preview.table.columns):
             shown = self.preview.table.columns[position]
             self._column_name.setText(self.fontMetrics().elidedText(shown.title, self.columns.textElideMode(), 260))
+            self.first_rows.scrollTo(self.first_rows.model().index(max(self.first_rows.rowAt(0), 0), position))
             self.settings.show_column(position, shown, self.preview.listed[position])
 
 
@@ -269,9 +279,9 @@ def _about(preview: Preview, position: int, section: int) -> str:
         missing = preview.missing[position]
         return (shown.caption, _(KINDS[shown.kind]), _(ROLES[shown.role]), f"{missing:,}" if missing else "")[section]
     if shown.aside and shown.role == "kept":
-        return SetAside(position, shown.title, shown.aside).message
+        return _(SET_ASIDE[shown.aside])
     if strays := len(preview.marks.strays.get(position, ())):
-        return _("Cells that are not numbers: {count:,}").format(count=strays)
+        return _("Not numbers: {count:,}").format(count=strays)
     return listing(shown.levels.names) if preview.listed[position] else ""
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QLayout, QLineEdit, QPushButton
+from PySide6.QtWidgets import QFrame, QLayout, QPushButton
 
 from engine.i18n import _, ngettext
 from engine.tables import edits
 from engine.tables.numbers import Censoring, DecimalMark, format_number, is_ambiguous, read_censored, read_number
 from engine.tables.questions import Question, StrayCells, WhichOutcome, WhichPositive
 from engine.tables.table import Table
-from gui.dialogs.column_settings import Change, DiseaseValues
+from gui.dialogs.column_settings import Change, DiseaseValues, text_field
 from gui.widgets.basics import Choice, button, column, label, restyle, row
 
 MOST_CANDIDATES = 4
@@ -75,11 +75,12 @@ class QuestionCard(QFrame):
         another = self._answer(
             _("This is not the outcome"), partial(edits.change_column, column=position, role="predictor")
         )
-        return row(values, column(row(confirm, odd, another), None), None)
+        return row(values, column(row(confirm, None), row(odd, another), None, spacing=6), None)
 
     def _strays(self, question: StrayCells) -> QLayout:
         position, first, text = question.column, int(question.rows[0]), question.texts[0]
-        field = QLineEdit(accessibleName=_("Correct value"), placeholderText=_("Correct value"), maximumWidth=120)
+        field = text_field(_("Correct value"), _("Correct value"))
+        field.setFixedWidth(120)
 
         def correct() -> None:
             readable = read_number(field.text()) is not None

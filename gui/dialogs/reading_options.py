@@ -1,5 +1,6 @@
 """The row of drop-downs that say how a file was read."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -68,4 +69,5 @@ class ReadingOptions(QWidget):
 
     def _activated(self, field: str, _index: int) -> None:
         if (value := self._choices[field].value) != getattr(self._shown, field):
+            self._shown = replace(self._shown, **{field: value})
             self.changed.emit(field, value)

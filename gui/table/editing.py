@@ -64,6 +64,7 @@ class Editor(QObject):
     def _action(self, text: str, keys: Standard | str, run: Callable[[], object], on_rows: bool = False) -> QAction:
         action = QAction(text, self, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
         action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(self._view.finish_typing)
         action.triggered.connect(lambda _checked=False: run())
         if on_rows:
             self._on_rows.append(action)
@@ -94,7 +95,7 @@ class Editor(QObject):
         )
 
     def _copy(self) -> None:
-        table, rows, span = self._session.table, self._session.selection, self._patients.span
+        table, rows, span = self._session.table, self._session.selection, self._patients.chosen_columns
         if table is None:
             return
         if len(rows) * len(span) > MOST_COPIED:
@@ -114,15 +115,15 @@ class Editor(QObject):
         """From the top left of the chosen range, or else from the cursor."""
         patients, here = self._patients, self._view.currentIndex()
         line, column = max(here.row(), 0), max(here.column() - 1, 0)
-        if len(self._session.selection) > 1 or len(patients.span) > 1:
+        if len(self._session.selection) > 1 or len(patients.chosen_columns) > 1:
             chosen = patients.chosen[patients.rows_at(0, len(patients.chosen))]
             if chosen.any():
-                line, column = int(chosen.argmax()), patients.span.start
+                line, column = int(chosen.argmax()), patients.chosen_columns.start
         if text := QGuiApplication.clipboard().text():
             self._change(partial(_pasted, line, column, text, patients.order), reshapes=True)
 
     def _clear(self) -> None:
-        self._change(partial(_cleared, self._session.selection, self._patients.span))
+        self._change(partial(_cleared, self._session.selection, self._patients.chosen_columns))
 
     def _insert_row(self) -> None:
         here = self._view.currentIndex()

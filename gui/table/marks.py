@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Flags, Indices
 from engine.i18n import _
 from engine.progress import checkpoint
-from engine.tables.selection import _gaps as gaps_in
+from engine.tables.selection import gaps_in
 from engine.tables.table import Table
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFont
 
 from engine import formatting
 from engine.arrays import Flags, Floats, Indices
@@ -49,13 +49,13 @@ class PatientsModel(QAbstractTableModel):
         self.marks: Marks | None = None
         self.scores: tuple[Fit, Floats] | None = None
         self.order: Indices | None = None  # each line's row; lines past its end are their own rows
-        self.sorted_by: tuple[int, bool] | None = None  # a section, and whether it descends
         self.chosen: Flags = np.zeros(0, bool)  # by row
-        self.span = range(0)  # the chosen columns
+        self.chosen_columns = range(0)
         self.pending: dict[tuple[int, int], str] = {}  # typed, and on its way into the table
         self.locked = False
         self.lines = self.sections = 0
-        self._bold = font(bold=True)
+        self._bold, self._italic = font(bold=True), font()
+        self._italic.setItalic(True)
 
     def row_at(self, line: int) -> int:
         return int(self.order[line]) if self.order is not None and line < len(self.order) else line
@@ -101,7 +101,7 @@ class PatientsModel(QAbstractTableModel):
         return _READ_ONLY if index.column() == RISK or self.locked else _EDITABLE
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if value.strip() != self.data(index, Role.EditRole).strip():
+        if not self.locked and value.strip() != self.data(index, Role.EditRole).strip():
             row, column = self.row_at(index.row()), index.column() - 1
             self.pending[row, column] = value
             self.fit_shape()
@@ -117,8 +117,7 @@ class PatientsModel(QAbstractTableModel):
             return None
         column = None if section == RISK else self.table.columns[section - 1]
         if role == Role.DisplayRole:
-            arrow = "↑↓"[self.sorted_by[1]] if self.sorted_by and self.sorted_by[0] == section else ""
-            return arrow + (column.caption if column else _("Risk"))
+            return column.caption if column else _("Risk")
         if role == Role.TextAlignmentRole:
             return LEFT if column and column.kind != "number" else RIGHT
         if role == Role.ToolTipRole:
@@ -145,20 +144,25 @@ class PatientsModel(QAbstractTableModel):
             return tip(text) if role == Role.ToolTipRole else text
         if role not in (Role.BackgroundRole, Role.ForegroundRole, Role.FontRole):
             return None
-        theme, left_out = colours(), self._left_out(row)
+        return self._look(row, position, role)
+
+    def _look(self, row: int, position: int, role: int) -> QFont | QColor | None:
+        assert self.table is not None
+        theme, left_out, is_risk = colours(), self._left_out(row), position < 0
         stray = self.marks is not None and self.marks.is_stray(row, position)
-        wrong = column is None and self._score(row)[1]
+        wrong = is_risk and self._score(row)[1]
+        chosen = row < len(self.chosen) and self.chosen[row] and (is_risk or position in self.chosen_columns)
         if role == Role.FontRole:
-            return self._bold if stray or wrong else None
-        if role == Role.ForegroundRole:
-            if stray or wrong:
-                return QColor(theme.caution if stray else theme.poor)
-            return QColor(
-                theme.disabled if left_out else theme.muted if column and column.role == "kept" else theme.text
-            )
-        if row < len(self.chosen) and self.chosen[row] and (column is None or position in self.span):
-            return QColor(theme.accent_soft)
-        return QColor(theme.caution_soft if stray else theme.raised) if stray or left_out or column is None else None
+            return self._bold if stray or wrong else self._italic if left_out else None
+        if role == Role.BackgroundRole:
+            if chosen or stray:
+                return QColor(theme.accent_soft if chosen else theme.caution_soft)
+            return QColor(theme.raised) if left_out or is_risk else None
+        if stray or wrong:
+            return QColor(theme.caution if stray else theme.poor)
+        if left_out:
+            return QColor(theme.muted if chosen or is_risk else theme.disabled)
+        return QColor(theme.muted) if not is_risk and self.table.columns[position].role == "kept" else None
 
     def remark(self, row: int, position: int) -> str:
         """What is special about a cell or its row, if anything."""

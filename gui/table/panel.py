@@ -35,7 +35,10 @@ class TablePanel(QWidget):
         self.remark.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.remark.setFixedHeight(2 * self.fontMetrics().lineSpacing())
         heading = row(label(_("Patients"), "heading"), None, self.counts)
-        self.setLayout(column(heading, self.view, self.left_out, self.remark, spacing=5))
+        footer = column(self.left_out, self.remark, spacing=3)
+        heading.setContentsMargins(8, 7, 8, 2)
+        footer.setContentsMargins(8, 0, 8, 4)
+        self.setLayout(column(heading, self.view, footer, spacing=5))
         self.setFocusProxy(self.view)
 
         self._edits_over = QTimer(self, singleShot=True)

@@ -1,6 +1,5 @@
 """Sorting the grid off the window's thread. The table itself keeps the file's order."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -30,6 +29,7 @@ class Sorter(QObject):
 
     def cycle(self, section: int) -> None:
         """Ascending, descending, then the file's order."""
+        self._view.finish_typing()
         if self._by == (section, True) or (section == RISK and self._patients.scores is None):
             self.reset()
         else:
@@ -64,7 +64,7 @@ class Sorter(QObject):
         table, scores = self._patients.table, self._patients.scores
         if table is None:
             return
-        key: Callable[[], Floats] = lambda: table.columns[section - 1].sort_key  # noqa: E731
+        key = partial(_key_of, table, section - 1)
         if section == RISK and scores:
             key, self._risks = partial(_risk_by_row, len(table), *scores), scores[1]
         self._by = (section, descending)
@@ -87,8 +87,12 @@ class Sorter(QObject):
         self._indicate()
 
     def _indicate(self) -> None:
-        self._patients.sorted_by = self._by
+        self._view.headings.sorted_by = self._by
         self._view.redraw()
+
+
+def _key_of(table: Table, column: int) -> Floats:
+    return table.columns[column].sort_key
 
 
 def _risk_by_row(rows: int, fit: Fit, risks: Floats) -> Floats:

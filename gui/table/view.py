@@ -1,8 +1,17 @@
 """The grid of patients. It keeps its own selection, because Qt's asks about every selected cell on each repaint."""
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QModelIndex, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QGuiApplication,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView, QWidget
 
 from engine.arrays import Flags, Indices
@@ -15,8 +24,38 @@ PADDING = 12
 NARROWEST, WIDEST = 48, 150
 SAMPLED_CELLS = 2000
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
-MOVES = (Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Home, Key.Key_End)
-MOVES_AND_PAGES = (*MOVES, Key.Key_PageUp, Key.Key_PageDown)
+MOVES = (
+    Key.Key_Up,
+    Key.Key_Down,
+    Key.Key_Left,
+    Key.Key_Right,
+    Key.Key_Home,
+    Key.Key_End,
+    Key.Key_PageUp,
+    Key.Key_PageDown,
+)
+
+
+class Headings(QHeaderView):
+    """The sort mark stands above a name, where it takes none of a narrow column's width."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.sorted_by: tuple[int, bool] | None = None  # a section, and whether it descends
+        self.setSectionsClickable(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.setFixedHeight(ROW_HEIGHT + 7)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        painter.save()
+        super().paintSection(painter, rect, section)
+        painter.restore()
+        if self.sorted_by and self.sorted_by[0] == section:
+            x, (point, base) = rect.center().x(), (7, 2) if self.sorted_by[1] else (2, 7)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours().accent))
+            painter.drawPolygon([QPoint(x - 5, base), QPoint(x + 5, base), QPoint(x, point)])
 
 
 class PatientsView(QTableView):
@@ -28,6 +67,8 @@ class PatientsView(QTableView):
         self._anchor = (0, 1)  # the line and section where a range starts
         self._before: Flags | None = None  # what a Ctrl-click adds to
         self._widths: list[int] = []
+        self.headings = Headings()
+        self.setHorizontalHeader(self.headings)
         self.setModel(self.patients)
         self.setAccessibleName(_("Patients"))
         self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
@@ -35,15 +76,13 @@ class PatientsView(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
-        self.setStyleSheet("QLineEdit { border-radius: 0; padding: 0 2px; }")
-        numbers, names = self.verticalHeader(), self.horizontalHeader()
+        self.setStyleSheet("QLineEdit { border-radius: 0; padding: 0 2px; } QTableView { outline: 0; }")
+        numbers = self.verticalHeader()
         numbers.setMinimumSectionSize(ROW_HEIGHT)
         numbers.setDefaultSectionSize(ROW_HEIGHT)
         numbers.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         numbers.sectionPressed.connect(self._number_pressed)
         numbers.sectionEntered.connect(self._number_entered)
-        names.setTextElideMode(Qt.TextElideMode.ElideRight)
-        names.setFixedHeight(ROW_HEIGHT + 3)
 
     def redraw(self) -> None:
         """Not `dataChanged`, which would overwrite the cell being typed into."""
@@ -75,6 +114,11 @@ class PatientsView(QTableView):
             for section, width in enumerate(self._widths):
                 self.setColumnWidth(section, width + min(max(spare, 0) // len(self._widths), 40))
 
+    def finish_typing(self) -> None:
+        if self.state() == QTableView.State.EditingState and (editor := self.indexWidget(self.currentIndex())):
+            self.commitData(editor)
+            self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+
     def go_to(self, line: int, section: int) -> None:
         self._anchor, self._before = (line, section), None
         self.setCurrentIndex(self.patients.index(line, section))
@@ -84,7 +128,7 @@ class PatientsView(QTableView):
         patients = self.patients
         patients.chosen = np.zeros(patients.lines, bool)
         patients.chosen[rows] = True
-        patients.span = range(patients.sections - 1)
+        patients.chosen_columns = range(patients.sections - 1)
         if len(rows):
             line = int(patients.chosen[patients.rows_at(0, patients.lines)].argmax())
             self.go_to(line, max(self.currentIndex().column(), RISK))
@@ -113,7 +157,7 @@ class PatientsView(QTableView):
         if self._before is not None and len(self._before) >= len(chosen):
             chosen ^= self._before[: len(chosen)]
         patients.chosen = chosen
-        patients.span = range(patients.sections - 1) if left == RISK else range(left - 1, right)
+        patients.chosen_columns = range(patients.sections - 1) if left == RISK else range(left - 1, right)
         self.chose.emit(np.flatnonzero(chosen))
         self.redraw()
 
@@ -144,7 +188,7 @@ class PatientsView(QTableView):
             self.edit(self.currentIndex(), QTableView.EditTrigger.EditKeyPressed, event)
             return
         super().keyPressEvent(event)
-        if event.key() in MOVES_AND_PAGES:
+        if event.key() in MOVES:
             self.choose_current(event.modifiers() & Modifier.ShiftModifier)
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
