@@ -19,12 +19,14 @@ TEXT_WIDTH = PAGE_WIDTH - 2 * MARGIN
 TALLEST_FIGURE = 850  # leaves room for a heading and a caption
 SMALLEST_SCALE = 0.55  # at which a figure's labels can still be read
 CELL_PADDING = 5
+NARROWEST_LABELS = 85
 LINE_SPACING = 1.3
 SHORT_TABLE = 14  # rows; such a table is not split between pages
 TYPEFACES = ["Arial", "Liberation Sans", "Nimbus Sans"]  # all of the same widths
 
 Kind = Literal["title", "heading", "body", "bullet", "equation", "caption", "cell", "note"]
 
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
@@ -50,7 +52,7 @@ LOOKS: dict[Kind, Look] = {
     "heading": Look(16, before=22, after=6, bold=True, colour=LIGHT.accent, leads=True),
     "body": Look(14, before=6, after=6),
     "bullet": Look(14, before=4, after=4, indent=18),
-    "equation": Look(12, after=2, indent=36),
+    "equation": Look(12, after=3, indent=24),
     "caption": Look(12, before=14, after=5, bold=True, leads=True),
     "cell": Look(12, before=3, after=3),
     "note": Look(12, before=4, after=8, colour=LIGHT.muted),
@@ -62,6 +64,7 @@ class Paragraph:
     text: str
     kind: Kind = "body"
     lead: str = ""  # in bold, before the text
+    held: bool = False  # on the same page as what follows, even if its kind does not lead
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ class Grid:
         """Whether the row stays on the same page as what follows."""
         if row == len(self.rows) - 1:
             return self.noted
-        return len(self.rows) <= SHORT_TABLE or row < 2 or row == len(self.rows) - 2
+        return len(self.rows) <= SHORT_TABLE or row < 4 or row >= len(self.rows) - 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,8 +109,8 @@ class Report:
     def pictures(self) -> list[Picture]:
         return [block for block in self.blocks if isinstance(block, Picture)]
 
-    def write(self, text: str, kind: Kind = "body", lead: str = "") -> None:
-        self.blocks.append(Paragraph(printable(text), kind, printable(lead)))
+    def write(self, text: str, kind: Kind = "body", lead: str = "", held: bool = False) -> None:
+        self.blocks.append(Paragraph(printable(text), kind, printable(lead), held))
 
     def heading(self, text: str) -> None:
         checkpoint()
@@ -117,7 +120,8 @@ class Report:
         number = 1 + sum(isinstance(block, Grid) for block in self.blocks)
         self.write(_("Table {number}. {title}").format(number=number, title=readout.title), "caption")
         rows = tuple(tuple(map(printable, row)) for row in (readout.header, *readout.rows))
-        self.blocks.append(Grid(rows, readout.labels, _column_widths(rows), bool(readout.note)))
+        rows = tuple((*row[: readout.labels], *map(_with_whole_intervals, row[readout.labels :])) for row in rows)
+        self.blocks.append(Grid(rows, readout.labels, _column_widths(rows, readout.labels), bool(readout.note)))
         if readout.note:
             self.write(readout.note, "note")
 
@@ -136,8 +140,13 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
-def _column_widths(rows: tuple[tuple[str, ...], ...]) -> tuple[float, ...]:
-    """If the table is too wide its headings wrap first, and then its widest columns."""
+def _with_whole_intervals(text: str) -> str:
+    """A cell that must wrap does so before its bracket."""
+    return _BRACKETED.sub(lambda found: found[0].replace(" ", "\xa0"), text)
+
+
+def _column_widths(rows: tuple[tuple[str, ...], ...], labels: int) -> tuple[float, ...]:
+    """If the table is too wide its headings wrap first, then its labels, and its figures last."""
     plain, bold = (QFontMetricsF(LOOKS["cell"].font(bold)) for bold in (False, True))
 
     def widest(metrics: QFontMetricsF, texts: Iterable[str]) -> float:
@@ -145,13 +154,21 @@ def _column_widths(rows: tuple[tuple[str, ...], ...]) -> tuple[float, ...]:
         return max(map(metrics.horizontalAdvance, texts), default=0) + 2 * CELL_PADDING + 3
 
     columns = list(zip(*rows, strict=True))
-    needed = [max(widest(bold, header.split()), widest(plain, cells)) for header, *cells in columns]
+    needed = [max(widest(bold, header.split(" ")), widest(plain, cells)) for header, *cells in columns]
     wanted = [max(widest(bold, column[:1]), width) for column, width in zip(columns, needed, strict=True)]
     if sum(wanted) <= TEXT_WIDTH:
         return tuple(width + (TEXT_WIDTH - sum(wanted)) / len(wanted) for width in wanted)
     if sum(needed) <= TEXT_WIDTH:
         share = (TEXT_WIDTH - sum(needed)) / (sum(wanted) - sum(needed))
         return tuple(low + share * (high - low) for low, high in zip(needed, wanted, strict=True))
-    ordered = sorted(needed)
-    limit = max((TEXT_WIDTH - sum(ordered[:narrow])) / (len(ordered) - narrow) for narrow in range(len(ordered)))
-    return tuple(min(width, limit) for width in needed)
+    figures = needed[labels:]
+    if sum(figures) + NARROWEST_LABELS * labels <= TEXT_WIDTH:
+        return (*_capped(needed[:labels], TEXT_WIDTH - sum(figures)), *figures)
+    return _capped(needed, TEXT_WIDTH)
+
+
+def _capped(widths: list[float], total: float) -> tuple[float, ...]:
+    """Narrow columns keep their width, and the others share what is left."""
+    ordered = sorted(widths)
+    limit = max((total - sum(ordered[:narrow])) / (len(ordered) - narrow) for narrow in range(len(ordered)))
+    return tuple(min(width, limit) for width in widths)

@@ -16,11 +16,11 @@ from engine.explain.effects import Effect
 from engine.explain.equation import equation
 from engine.explain.nomogram import nomogram
 from engine.explain.readouts import Readout
-from engine.formatting import UNDEFINED, listed, number, percent, risk, span
+from engine.formatting import listed, number, percent, risk, span
 from engine.i18n import _
 from engine.model.inference import has_inference
 from engine.model.model import Model
-from engine.model.prediction import disclaimer, predict
+from engine.model.prediction import predict
 from engine.progress import checkpoint, subtask
 from engine.tables.cohort import Cohort
 from engine.tables.numbers import format_number
@@ -34,6 +34,7 @@ from gui.report.tripod import tripod_table
 from gui.session import View
 
 PLOT_WIDTH, PLOT_HEIGHT = 480, 350  # two such figures share a page
+UNBROKEN_LINES = 36  # of an equation; split between pages, its first part could be taken for the whole
 
 
 @subtask()
@@ -61,7 +62,6 @@ def compose(analysis: Analysis, view: View) -> Report:
 
 def _summary(report: Report, analysis: Analysis) -> None:
     model = analysis.fit.model
-    report.write(disclaimer(), "note")
     report.heading(_("Summary"))
     report.write(
         _("The model predicts {outcome}. It was built from {cohort}.").format(
@@ -123,23 +123,21 @@ def _forest_pages(effects: list[Effect]) -> list[list[Effect]]:
 def _equation(report: Report, model: Model) -> None:
     written, typical = equation(model), model.domain.typical.tolist()
     report.heading(_("The full equation"))
-    report.write(f"logit = {written.summands[0]}", "equation")
-    for summand in written.summands[1:]:
-        report.write(summand, "equation")
-    for explanation in written.notes:
-        report.write(explanation, "note")
+    lines = (f"logit = {written.summands[0]}", *written.summands[1:], *written.notes)
+    for count, line in enumerate(lines, 1):
+        report.write(line, "equation", held=count < min(len(lines), UNBROKEN_LINES))
 
     rows = []
     for variable, low, high, value in zip(model.variables, model.domain.low, model.domain.high, typical, strict=True):
         if variable.levels:
-            rows.append((variable.title, UNDEFINED, listed(variable.levels), variable.levels[int(value)]))
+            rows.append((variable.caption, listed(variable.levels), variable.levels[int(value)]))
         else:
             known = span(low, high, lambda edge: number(edge, 5))
-            rows.append((variable.title, variable.unit or UNDEFINED, known, format_number(value)))
-    header = (_("Predictor"), _("Unit"), _("Values in training"), _("Typical value"))
+            rows.append((variable.caption, known, format_number(value)))
+    header = (_("Predictor"), _("Values in training"), _("Typical value"))
     note = _("To check a calculation: with these typical values the probability is {risk}.")
     note = note.format(risk=risk(predict(model, typical).probability))
-    report.table(Readout(_("What the equation takes"), header, tuple(rows), note, labels=3))
+    report.table(Readout(_("What the equation takes"), header, tuple(rows), note, labels=2))
     # The table multiplies a polynomial out, so its figures would differ from the centred equation's.
     if has_inference(model) and model.recipe.degree == 1:
         report.table(readouts.coefficient_table(model))
@@ -157,6 +155,8 @@ def _performance(report: Report, analysis: Analysis) -> None:
 
     plot = partial(report.figure, height=PLOT_HEIGHT, width=PLOT_WIDTH)
     note = _("The closer the curve comes to the top left corner, the better the model separates patients.")
+    if validation.scheme.kind == "folds":
+        note += " " + _("The held-out curve pools one round of folds; the validated AUC is the mean over all folds.")
     plot(_("ROC curve"), note, partial(draw_roc, curves=curves, confusion=validation.apparent.confusion))
     groups = validation.best_evidence.groups
     note = _("On the diagonal, predicted risk equals the share of patients who had the disease.")

@@ -83,15 +83,9 @@ def _terms(model: Model) -> Iterator[str]:
     variables, design = model.variables, model.design
     powers = [factor for term in design.terms for factor in term if factor.kind == "power"]
     curved = {factor.variable for factor in powers if factor.index > 1}
-    if straight := listed(
-        variable.title
-        for position, variable in enumerate(variables)
-        if not (variable.levels or design.knots[position] or position in curved)
-    ):
-        yield _("These entered as linear terms: {names}.").format(names=straight)
     if curved:
         text = (
-            _("These entered as a polynomial of degree {degree} with cross terms: {names}.")
+            _("A polynomial of degree {degree}, with cross terms, was used for {names}.")
             if len(curved) > 1
             else _("{names} entered as a polynomial of degree {degree}.")
         )
@@ -100,6 +94,13 @@ def _terms(model: Model) -> Iterator[str]:
         if knots:
             text = _("{name} entered as a restricted cubic spline with knots at {knots}.")
             yield text.format(name=variable.title, knots=listed(map(number, knots)))
+    if any(not (variables[j].levels or design.knots[j] or j in curved) for j in range(len(variables))):
+        others = curved or any(design.knots)
+        yield (
+            _("Other numeric predictors entered as linear terms.")
+            if others
+            else _("Numeric predictors entered as linear terms.")
+        )
     if references := listed(f"{variable.title} = {variable.levels[0]}" for variable in variables if variable.levels):
         yield _("Categories were compared with these reference levels: {levels}.").format(levels=references)
     crossed = {frozenset(variables[factor.variable].name for factor in term) for term in design.terms}

@@ -61,6 +61,7 @@ def write_word(report: Report, images: Mapping[Picture, bytes], stream: BinaryIO
         paragraph = document.add_paragraph()
         if isinstance(block, Paragraph):
             paragraph._p.style = ids[STYLES[block.kind]]
+            paragraph.paragraph_format.keep_with_next = block.held or None
             if block.lead:
                 paragraph.add_run(block.lead, "Strong")
             paragraph.add_run(block.text)
