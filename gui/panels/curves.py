@@ -7,10 +7,10 @@ from gui.tasks import Tasks
 HEIGHT = 320
 
 
-def fixed_figure(tasks: Tasks, name: str, caption: str = "") -> Figure:
+def fixed_figure(tasks: Tasks, name: str, caption: str = "", height: int = HEIGHT) -> Figure:
     """In a scrolling page a plot would otherwise take half the screen."""
     figure = Figure(tasks, name, caption)
-    figure.plot.setFixedHeight(HEIGHT)
+    figure.plot.setFixedHeight(height)
     return figure
 
 

@@ -20,13 +20,14 @@ from gui.widgets.percent import share_of
 from gui.widgets.readout import ReadoutView
 
 USUAL_SENSITIVITY = 0.9
+ROC_HEIGHT = 270  # leaves the table in sight on a small screen
 
 
 class CutoffSection(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.figure = fixed_figure(session.tasks, _("ROC curve"))
+        self.figure = fixed_figure(session.tasks, _("ROC curve"), height=ROC_HEIGHT)
         steering = Steering(self.figure.plot)
         steering.dragged.connect(self._dragged)
         steering.stepped.connect(self._stepped)
@@ -40,8 +41,8 @@ class CutoffSection(QWidget):
         self._value, self._value_name = NumberField("", self._entered), label()
         self._meaning = label(role="muted", wrap=True)
         hint = _(
-            "The nearer the curve comes to the top left corner, the better the model separates. "
-            "Drag the dot along it, or use the arrow keys, to trade missed cases against false alarms."
+            "Nearer the top left corner is better. "
+            "Drag the dot, or use the arrow keys, to trade missed cases against false alarms."
         )
         controls = holding(
             column(

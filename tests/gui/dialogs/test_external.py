@@ -48,6 +48,7 @@ def test_validation_on_another_file_and_recalibration(qtbot, parent, session, tm
     area = roc_auc_score(frame.Disease, risks(model, columns).probability)
     assert cells(results.tables[0])["AUC (95% CI)"][0].startswith(f"{area:.3f}")
     assert "Probabilities are too extreme" in words(results)
+    assert "may be the training patients" not in words(results)
 
     click(qtbot, results, "Save recalibrated model…")
     give_path(qtbot, tmp_path / "new.ldmodel")
@@ -55,6 +56,10 @@ def test_validation_on_another_file_and_recalibration(qtbot, parent, session, tm
     saved = load_model(tmp_path / "new.ldmodel")
     assert risks(saved, columns).probability.mean() == pytest.approx(frame.Disease.mean(), abs=1e-6)
     assert (saved.note, saved.track_record, session.model) == ("Adults only", None, model)
+
+
+def test_the_training_file_is_not_passed_off_as_external(qtbot, parent, session, tmp_path):
+    assert "may be the training patients" in words(validated_on(qtbot, parent, session, tmp_path / "first.csv"))
 
 
 def test_a_backwards_model_is_not_flipped_or_recalibrated(qtbot, parent, session, tmp_path):

@@ -11,7 +11,7 @@ from engine.model.recipe import Recipe
 from gui.panels.performance import PerformancePanel
 from gui.theme import LIGHT
 from tests.gui.driving import click, named, pick, settle, type_into, words
-from tests.gui.tabs import cells, drag, painted_at, place_of, show_tab
+from tests.gui.tabs import cells, drag, painted, painted_at, place_of, show_tab
 
 
 @pytest.fixture
@@ -49,6 +49,9 @@ def test_dragging_the_dot_moves_the_cutoff_and_its_table(qtbot, tab, session):
 
 def test_keys_move_the_cutoff_and_stop_at_the_ends(qtbot, tab, session):
     plot = tab.cutoff.figure.plot
+    plot.setFocus()
+    qtbot.waitUntil(plot.hasFocus)
+    assert painted(plot.grab().toImage(), LIGHT.accent)[0].mean() > 0.9
     qtbot.keyClick(plot, Qt.Key.Key_PageUp)
     lowered = session.model.cutoff
     qtbot.keyClick(plot, Qt.Key.Key_Left)
