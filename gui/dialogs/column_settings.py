@@ -13,7 +13,7 @@ from engine.i18n import N_, _, ngettext
 from engine.tables import edits
 from engine.tables.column import Column
 from engine.tables.table import Table
-from gui.widgets.basics import Choice, form
+from gui.widgets.basics import Choice, form, with_name
 
 Change = Callable[[Table], Table]
 KINDS = {"number": N_("Number"), "category": N_("Category"), "text": N_("Text"), "date": N_("Date")}
@@ -22,9 +22,7 @@ _BETWEEN_VALUES = re.compile(r"[;；，、]|,\s")
 
 
 def text_field(name: str, placeholder: str = "") -> QLineEdit:
-    field = QLineEdit(placeholderText=placeholder)
-    field.setAccessibleName(name)
-    return field
+    return with_name(QLineEdit(placeholderText=placeholder), name)
 
 
 class DiseaseValues(QListWidget):

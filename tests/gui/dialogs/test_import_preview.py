@@ -1,0 +1,119 @@
+from functools import partial
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
+
+from engine.errors import Refusal
+from engine.tables.edits import set_cell
+from engine.tables.reading import read_table
+from engine.tables.selection import build_cohort
+from gui.dialogs.import_preview import ImportDialog
+from gui.dialogs.prompts import present
+from tests.gui.driving import click, dialog, named, pick, settle, type_into, words
+
+AWKWARD = "grade,crp,sex,age\n" + "".join(
+    f"{1 + row % 2},{({3: '<0.5', 6: '7O'}).get(row, row + 0.5)},{'FM'[row // 2 % 2]},{40 + row * 7 % 23}\n"
+    for row in range(12)
+)
+
+
+@pytest.fixture
+def preview(qtbot, session, tmp_path):
+    def show(content, prepare=lambda table: table):
+        path = tmp_path / "patients.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        try:
+            table = prepare(read_table(path))
+        except Refusal as refusal:
+            table = refusal
+        results = []
+        shown = ImportDialog(None, session.tasks, table, partial(read_table, path), results.append)
+        present(shown)
+        settle(qtbot, session)
+        return shown, results
+
+    return show
+
+
+def tick(qtbot, values, line):
+    qtbot.mouseClick(
+        values.viewport(), Qt.MouseButton.LeftButton, pos=values.visualItemRect(values.item(line)).center()
+    )
+
+
+def test_questions_come_in_order_and_none_is_answered_in_advance(qtbot, session, preview):
+    shown, results = preview(AWKWARD)
+    assert "Which column is the outcome?" in words(shown)
+    assert named(shown, "Outcome column").currentIndex() == -1
+    click(qtbot, shown, "grade")
+    settle(qtbot, session)
+    values = named(shown, "Values that mean disease")
+    assert not values.values and not named(shown, "The ticked values mean disease").isEnabled()
+    tick(qtbot, values, 1)
+    click(qtbot, shown, "The ticked values mean disease")
+    settle(qtbot, session)
+    click(qtbot, shown, "Use half the limit (<0.5 → 0.25)")
+    settle(qtbot, session)
+    assert "Row 7 of “crp” holds “7O”" in words(shown)
+    type_into(qtbot, named(shown, "Correct value"), "70")
+    settle(qtbot, session)
+    assert "Rows used: 12 of 12." in words(shown)
+    click(qtbot, shown, "OK")
+    cohort = build_cohort(results[0])
+    assert list(cohort.diseased) == [False, True] * 6
+    assert list(cohort.columns[0][[3, 6]]) == [0.25, 70]
+
+
+def test_column_settings_apply_even_if_ok_is_pressed_at_once(qtbot, session, preview):
+    shown, results = preview("age,sex,y\n50,F,0\n999,M,1\n61,M,0\n70,F,1\n")
+    type_into(qtbot, named(shown, "Missing codes"), "999", then=None)
+    qtbot.keyClick(shown.columns, Qt.Key.Key_Down)
+    settle(qtbot, session)
+    assert "Rows used: 3 of 4." in words(shown)
+    pick(qtbot, named(shown, "Reference level"), "M")
+    type_into(qtbot, named(shown, "Display name"), "Sex <at birth>", then=None)
+    click(qtbot, shown, "OK")
+    settle(qtbot, session)
+    age, sex = build_cohort(results[0]).variables
+    assert (age.missing, sex.levels, sex.title) == (("999",), ("M", "F"), "Sex <at birth>")
+
+
+def test_a_file_that_failed_is_read_with_another_option(qtbot, session, preview):
+    shown, results = preview("a,b,y\n1,2,0\n3,4,1,5,6\n5,6,1\n7,8,0\n9,9,1\n")
+    assert "cannot be read this way" in words(shown)
+    assert not named(shown, "OK").isEnabled()
+    pick(qtbot, named(shown, "Title rows"), "3")
+    settle(qtbot, session)
+    click(qtbot, shown, "OK")
+    assert results[0].columns[0].cells.all_texts() == ["5", "7", "9"]
+
+
+def test_choices_outlive_a_new_reading(qtbot, session, preview):
+    shown, results = preview("dose;y\n1,234;1\n2,500;2\n3,100;1\n")
+    tick(qtbot, named(shown, "Values that mean disease"), 1)
+    click(qtbot, shown, "The ticked values mean disease")
+    settle(qtbot, session)
+    click(qtbot, shown, "“1,234” means 1.234")
+    settle(qtbot, session)
+    click(qtbot, shown, "OK")
+    cohort = build_cohort(results[0])
+    assert (list(cohort.columns[0]), list(cohort.diseased)) == ([1.234, 2.5, 3.1], [False, True, False])
+
+
+@pytest.mark.parametrize(("answer", "first"), [("Keep my edits", "99"), ("Read it again", "1")])
+def test_reading_again_warns_about_edits(qtbot, session, preview, answer, first):
+    shown, results = preview("a,y\n1,0\n2,1\n3,0\n", lambda table: set_cell(table, 0, 0, "99"))
+    pick(qtbot, named(shown, "Encoding"), "Big5")
+    click(qtbot, dialog(qtbot, QMessageBox), answer)
+    settle(qtbot, session)
+    click(qtbot, shown, "OK")
+    assert results[0].text(0, 0) == first
+
+
+def test_codes_that_could_be_one_number_are_refused(qtbot, session, preview):
+    shown, results = preview("age,y\n50,0\n999,1\n0,0\n70,1\n")
+    type_into(qtbot, named(shown, "Missing codes"), "0,999", then=None)
+    click(qtbot, shown, "OK")
+    settle(qtbot, session)
+    assert "Put a semicolon between codes" in words(shown) and not results
