@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from engine import api
+from engine.project import Project, load_project, save_project
 
 from .cohorts import cohort
 from .harness import Row, Work, duration, timed
@@ -34,6 +35,8 @@ def _works(count: int, width: int, folder: Path) -> dict[str, Work]:
     data, saved = folder / "cohort.csv", folder / "model.ldmodel"
     frame.to_csv(data, index=False, float_format="%.5g")
     model.save(saved)
+    project = folder / "cohort.ldproj"
+    save_project(Project(model.source.table, model.source.settings, model.model), project)
     return {
         "Firth after separation, with profiles": partial(api.train, separated, outcome="y"),
         "Three splines": partial(train, spline="x0,x1,x2"),
@@ -46,6 +49,7 @@ def _works(count: int, width: int, folder: Path) -> dict[str, Work]:
         "External validation": partial(model.evaluate, frame),
         "Score a DataFrame": partial(model.predict, frame),
         "Open and save a model": lambda: api.load(saved).save(saved),
+        "Open and save a project": lambda: save_project(load_project(project), project),
         "Command line: train from CSV": partial(_command, "train", data),
         "Command line: one patient": partial(_command, "predict", saved, *frame.iloc[0, :-1]),
         "Command line: score a CSV": partial(_command, "predict", saved, "--file", data, "--out", folder / "out.csv"),

@@ -1,6 +1,6 @@
-"""One fit from a DataFrame, beside the fastest library that gives the same probabilities to 1e-6."""
+"""One fit, beside the fastest library that gets the same probabilities to 1e-6 from the same DataFrame."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -24,39 +24,43 @@ SIZES = ((1000, 10, 2, KINDS), (100_000, 20, 3, KINDS), (1_000_000, 20, 5, KINDS
 def rows() -> Iterator[Row]:
     for count, width, goal, kinds in SIZES:
         for kind in kinds:
-            yield _row(cohort(count, width, kind), f"Train {count:,}×{width}, {kind}", goal)
+            frame, work = cohort(count, width, kind), f"Train {count:,}×{width}, {kind}"
+            yield against_fastest(work, _agreeing_times(frame, work), goal)
 
 
-def _row(frame: pd.DataFrame, work: str, goal: float) -> Row:
-    x, y = frame.drop(columns="y").to_numpy(), frame.y.to_numpy()
+def _agreeing_times(frame: pd.DataFrame, work: str) -> dict[str, float]:
+    def run(peer: Callable[[pd.DataFrame, pd.Series], Floats]) -> Floats:
+        return peer(frame.drop(columns="y"), frame.y)
+
     peers = {"newton-cholesky": _newton, "scaled lbfgs": _lbfgs, "statsmodels": _statsmodels, "glum": _glum}
     times, results = race(
-        {OURS: lambda: api.train(frame, outcome="y")} | {name: partial(peer, x, y) for name, peer in peers.items()}
+        {OURS: lambda: api.train(frame, outcome="y")} | {name: partial(run, peer) for name, peer in peers.items()}
     )
     results[OURS] = results[OURS].coefficients.estimate.to_numpy()
+    x = frame.drop(columns="y").to_numpy()
     risks = {name: expit(theta[0] + x @ theta[1:]) for name, theta in results.items()}
     agreeing = {name: times[name] for name in times if np.abs(risks[name] - risks[OURS]).max() < AGREEMENT}
     if "statsmodels" not in agreeing:
         raise AssertionError(f"{work}: the probabilities differ from statsmodels'")
-    return against_fastest(work, agreeing, goal)
+    return agreeing
 
 
-def _newton(x: Floats, y: Floats) -> Floats:
+def _newton(x: pd.DataFrame, y: pd.Series) -> Floats:
     peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-8).fit(x, y)
     return np.append(peer.intercept_, peer.coef_)
 
 
-def _lbfgs(x: Floats, y: Floats) -> Floats:
+def _lbfgs(x: pd.DataFrame, y: pd.Series) -> Floats:
     scaler = StandardScaler()
     peer = LogisticRegression(C=np.inf, tol=1e-8, max_iter=1000).fit(scaler.fit_transform(x), y)
     slopes = peer.coef_[0] / scaler.scale_
     return np.append(peer.intercept_ - slopes @ scaler.mean_, slopes)
 
 
-def _statsmodels(x: Floats, y: Floats) -> Floats:
-    return sm.Logit(y, np.column_stack([np.ones(len(y)), x]), check_rank=False).fit(disp=False).params
+def _statsmodels(x: pd.DataFrame, y: pd.Series) -> Floats:
+    return sm.Logit(y, sm.add_constant(x)).fit(disp=False).params.to_numpy()
 
 
-def _glum(x: Floats, y: Floats) -> Floats:
+def _glum(x: pd.DataFrame, y: pd.Series) -> Floats:
     peer = GeneralizedLinearRegressor(family="binomial", alpha=0, gradient_tol=1e-7).fit(x, y)
     return np.append(peer.intercept_, peer.coef_)

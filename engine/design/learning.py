@@ -13,6 +13,7 @@ from .terms import Knots, Term
 
 # A term is redundant when the terms before it explain all but this share of its variance.
 UNEXPLAINED = 1e-10
+REMARKABLE = 7  # standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +47,16 @@ def learn_design(cohort: Cohort, terms: tuple[Term, ...], knots: Knots, penalise
 
 def _assemble(cohort: Cohort, design: Design, constant: tuple[Term, ...], collinear: tuple[Term, ...]) -> Learnt:
     matrix = Matrix(design, cohort.columns)
-    sample = pilot_sample(cohort.diseased, matrix.width)
-    pilot = (matrix.take(sample[0]), cohort.diseased[sample[0]], sample[1]) if sample else None
+    pilot = _pilot(matrix, cohort.diseased)
+    # A rare category or a heavy tail shows in the sample as an extreme value, or as too little variance.
+    if pilot and (pilot[0].beyond(REMARKABLE).any() or pilot[0].gram().diagonal().min() < 0.7):
+        pilot = _pilot(matrix, cohort.diseased, matrix.beyond(REMARKABLE))
     return Learnt(matrix, constant, collinear, pilot)
+
+
+def _pilot(matrix: Matrix, diseased: Flags, remarkable: Flags | None = None) -> tuple[Matrix, Flags, Floats] | None:
+    sample = pilot_sample(diseased, matrix.width, remarkable)
+    return (matrix.take(sample[0]), diseased[sample[0]], sample[1]) if sample else None
 
 
 def _standardised(cohort: Cohort, design: Design) -> tuple[Design, Flags]:

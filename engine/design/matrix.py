@@ -1,7 +1,12 @@
-"""The design matrix, worked through in cache-sized blocks of patients so that a large one is never held whole."""
+"""The design matrix, worked through in cache-sized blocks of patients so that a large one is never held whole.
 
-from collections.abc import Callable, Iterable, Sequence
+Products with a small result use `dot`: for those, `@` keeps the GIL and so idles the other cores.
+"""
+
+import math
+from collections.abc import Callable, Sequence
 from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -11,33 +16,26 @@ from ..parallel import in_parallel
 from ..progress import checkpoint
 from .design import Design
 
-BLOCK_CELLS = 2**17
-FEWEST_BLOCK_ROWS = 2048
-BLOCKS_PER_TASK = 4
-MOST_KEPT_CELLS = 2**24
+BLOCK_CELLS = 2**19
+BLOCK_ROWS = (2048, 2**15)  # fewest and most
+MOST_KEPT_CELLS = 2**21
+MOST_KEPT_CURVED_CELLS = 2**24  # curves cost more to work out again than columns do to copy
 
 Sums = tuple[Any, ...]
 
 
 def row_blocks(rows: int, width: int) -> list[slice]:
-    size = max(BLOCK_CELLS // width, FEWEST_BLOCK_ROWS)
+    """One block, or an even number of equal ones, so that two cores finish together."""
+    count = math.ceil(rows / min(max(BLOCK_CELLS // width, BLOCK_ROWS[0]), BLOCK_ROWS[1]))
+    size = math.ceil(rows / (count + count % 2)) if count > 1 else max(rows, 1)
     return [slice(start, start + size) for start in range(0, rows, size)]
 
 
 def sum_over(blocks: Sequence[slice], work: Callable[[slice], Sums]) -> Sums:
     """Add up each block's results, in an order that does not depend on the number of cores."""
-
-    def add(parts: Iterable[Sums]) -> Sums:
-        return reduce(lambda left, right: tuple(a + b for a, b in zip(left, right, strict=True)), parts)
-
-    def checked(rows: slice) -> Sums:
-        checkpoint()
-        return work(rows)
-
     if len(blocks) == 1:
         return work(blocks[0])
-    tasks = [blocks[start : start + BLOCKS_PER_TASK] for start in range(0, len(blocks), BLOCKS_PER_TASK)]
-    return add(in_parallel(lambda task: add(map(checked, task)), tasks))
+    return reduce(lambda left, right: tuple(map(add, left, right)), in_parallel(work, blocks))
 
 
 class Matrix:
@@ -45,6 +43,9 @@ class Matrix:
         self.design, self.columns = design, columns
         self.rows, self.width = len(columns[0]), len(design.terms)
         self.blocks = row_blocks(self.rows, self.width)
+        self._keeps = self.rows * self.width <= MOST_KEPT_CELLS or (
+            self.rows * self.width <= MOST_KEPT_CURVED_CELLS and any(f.curved for term in design.terms for f in term)
+        )
         self._kept: dict[int, Floats] = {}
         self._pairs: tuple[Floats, Indices] | None = None
 
@@ -53,7 +54,7 @@ class Matrix:
         block = self._kept.get(rows.start)
         if block is None:
             block = self.design.encode([column[rows] for column in self.columns])
-            if self.rows * self.width <= MOST_KEPT_CELLS:
+            if self._keeps:
                 self._kept[rows.start] = block
         return block
 
@@ -64,12 +65,21 @@ class Matrix:
         """Every patient's logit, for one vector of coefficients or for each of a batch."""
         return np.concatenate(list(in_parallel(lambda rows: theta @ self.block(rows), self.blocks)), axis=-1)
 
+    def beyond(self, reach: float) -> Flags:
+        """Which patients have a term further than this from zero."""
+
+        def flags(rows: slice) -> Flags:
+            block = self.block(rows)
+            return np.asarray((block.max(axis=0) > reach) | (block.min(axis=0) < -reach))
+
+        return np.concatenate(list(in_parallel(flags, self.blocks)))
+
     def take(self, patients: Indices) -> "Matrix":
         return Matrix(self.design, [column[patients] for column in self.columns])
 
     def gram(self) -> Floats:
         """The mean of x xᵀ over patients."""
-        gram: Floats = self.total(lambda block, _rows: (block @ block.T,))[0] / self.rows
+        gram: Floats = self.total(lambda block, _rows: (block.dot(block.T),))[0] / self.rows
         return gram
 
     def weighted_grams(self, block: Floats, weights: Floats) -> Floats:
@@ -78,8 +88,9 @@ class Matrix:
             return self._from_pairs(block, weights)
         grams = np.empty((len(weights), self.width, self.width))
         for gram, root in zip(grams, np.sqrt(weights), strict=True):
+            checkpoint()
             scaled = block * root
-            np.matmul(scaled, scaled.T, out=gram)
+            np.dot(scaled, scaled.T, out=gram)
         return grams
 
     def _from_pairs(self, block: Floats, weights: Floats) -> Floats:
@@ -101,13 +112,22 @@ def spread_sample(patients: Indices, size: int) -> Indices:
     return patients[edges[:-1] + (np.random.default_rng(0).random(size) * np.diff(edges)).astype(np.intp)]
 
 
-def pilot_sample(diseased: Flags, width: int) -> tuple[Indices, Floats] | None:
-    """A small weighted stand-in for a large cohort that keeps a rare outcome's cases; None if it would save little."""
+def pilot_sample(diseased: Flags, width: int, remarkable: Flags | None = None) -> tuple[Indices, Floats] | None:
+    """A small weighted stand-in for a large cohort; None if it would save little.
+
+    A rare outcome's cases and the `remarkable` patients are sampled apart, so that enough of them are in it.
+    """
     size = max(len(diseased) // 16, 250 * width, 4000)
     if 4 * size > len(diseased):
         return None
-    groups = [np.flatnonzero(diseased), np.flatnonzero(~diseased)]
-    rarer = min(size // 2, *map(len, groups))
-    samples = [spread_sample(group, rarer if 2 * len(group) <= len(diseased) else size - rarer) for group in groups]
-    weights = [np.full(len(sample), len(group) / len(sample)) for group, sample in zip(groups, samples, strict=True)]
+    strata = [diseased, ~diseased]
+    if remarkable is not None:
+        strata = [remarkable, *(stratum & ~remarkable for stratum in strata)]
+    groups = [group for stratum in strata if len(group := np.flatnonzero(stratum))]
+    samples, weights = [], []
+    for done, group in enumerate(sorted(groups, key=len)):
+        sample = spread_sample(group, size // (len(groups) - done))
+        samples.append(sample)
+        weights.append(np.full(len(sample), len(group) / len(sample)))
+        size -= len(sample)
     return np.concatenate(samples), np.concatenate(weights)

@@ -13,6 +13,7 @@ from ..arrays import Values
 from ..errors import Refusal
 from ..i18n import _
 from ..limits import MAX_TERMS
+from ..progress import checkpoint
 from ..tables.cohort import Cohort, Variable
 
 KNOT_QUANTILES = (0.05, 0.35, 0.65, 0.95)
@@ -94,12 +95,14 @@ def _own_factors(position: int, variable: Variable, knots: tuple[float, ...]) ->
 
 
 def is_two_valued(column: Values) -> bool:
+    checkpoint()
     return bool(((column == column.min()) | (column == column.max())).all())
 
 
 def _knots(variable: Variable, column: Values) -> tuple[float, ...]:
     if variable.levels:
         raise Refusal(_("“{name}” is a category; only a number can have a spline.").format(name=variable.title))
+    checkpoint()
     knots = np.unique(np.quantile(column, KNOT_QUANTILES))
     if len(knots) < 3 or is_two_valued(column):
         raise Refusal(_("“{name}” has too few different values for a spline.").format(name=variable.title))

@@ -1,5 +1,6 @@
 """Every measure of how well predictions match outcomes: in a batch for resampling, and in full for one model."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -56,9 +57,15 @@ class Performance:
         return self.confusion.accuracy.value
 
     def moved_to(self, measures: Floats) -> Self:
-        """The same patients with other estimates. The AUC's interval moves with it and keeps its width."""
+        """The same patients with other estimates. The AUC's interval moves with it.
+
+        An AUC near 1 has a narrow interval for that reason alone, so it widens as a proportion's would.
+        """
         auc, brier, slope, intercept, sensitivity, specificity = measures[:CURVE].tolist()
-        auc, low, high = np.clip(np.array([self.auc, self.auc_low, self.auc_high]) + (auc - self.auc), 0, 1).tolist()
+        reach = max(self.auc - self.auc_low, self.auc_high - self.auc)
+        if reach > 0:
+            reach *= math.sqrt(max(auc * (1 - auc) / (self.auc * (1 - self.auc)), 1))
+        auc, low, high = np.clip([auc, auc - reach, auc + reach], 0, 1).tolist()
         return replace(
             self,
             auc=auc,
@@ -96,6 +103,7 @@ class Scores:
     def __init__(self, logits: Floats, diseased: Flags, smoother: Smoother | None = None) -> None:
         self.logits, self.diseased = logits, diseased
         self.ranking = Ranking(logits, diseased)
+        checkpoint()
         self.risks = sigmoid(logits)
         self.smoother = smoother or Smoother(self.ranking.logits[0])
         self._squared_error = (self.risks - diseased) ** 2

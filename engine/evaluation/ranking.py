@@ -1,9 +1,12 @@
 """Patients in order of risk. One sort gives the AUC, the ROC curve and the best cut-off, for a batch of models."""
 
+from functools import cached_property
+
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Indices
 from ..model.recipe import CutoffRule
+from ..progress import checkpoint
 from ..solvers.objective import sigmoid
 
 SURE = 1e-12  # a cut-off stays this far from 0 and 1
@@ -13,7 +16,9 @@ class Ranking:
     """Every array has one row per model and one column per patient, lowest risk first."""
 
     def __init__(self, logits: Floats, diseased: Flags) -> None:
+        checkpoint()
         self.order = logits.argsort(axis=1)
+        checkpoint()
         self._flat_order = self.order + logits.shape[1] * np.arange(len(logits))[:, None]
         self.logits = logits.take(self._flat_order)
         self.diseased = diseased.take(self.order)
@@ -23,19 +28,27 @@ class Ranking:
 
     def split(self, weights: Floats | None) -> tuple[Floats, Floats]:
         """The weight of each patient as a case and as a control."""
+        checkpoint()
         ordered = 1.0 if weights is None else weights.take(self._flat_order)
         cases = self.diseased * ordered
         return cases, ordered - cases
 
     def below(self, weights: Floats) -> Floats:
         """For each patient, the weight of those ranked lower, with ties counting half."""
-        through: Floats = weights.cumsum(axis=1)
-        if self.starts_group.all():
-            return through - weights / 2
-        starts = np.flatnonzero(self.starts_group)
-        sizes = np.diff(starts, append=weights.size)
-        middle: Floats = (through.take(starts) - weights.take(starts) + through.take(starts + sizes - 1)) / 2
-        return middle.repeat(sizes).reshape(weights.shape)
+        checkpoint()
+        through = weights.cumsum(axis=1)
+        below: Floats = through - weights / 2
+        tied, first, last, sizes = self._ties
+        below.put(tied, ((through.take(first) - weights.take(first) + through.take(last)) / 2).repeat(sizes))
+        return below
+
+    @cached_property
+    def _ties(self) -> tuple[Indices, Indices, Indices, Indices]:
+        """The flat places of all tied patients, and each tied group's first place, last place and size."""
+        starts = self.starts_group.ravel()
+        ends = np.append(starts[1:], True)
+        first, last = np.flatnonzero(starts & ~ends), np.flatnonzero(ends & ~starts)
+        return np.flatnonzero(~(starts & ends)), first, last, last - first + 1
 
     def auc(self, cases: Floats, controls: Floats) -> Floats:
         return np.asarray(np.vecdot(cases, self.below(controls)) / (cases.sum(axis=1) * controls.sum(axis=1)))
@@ -63,12 +76,14 @@ class Ranking:
             return np.full(len(self.logits), rule.value)
         cases, controls = self.split(weights)
         sensitivity, specificity = self.rates(cases, controls)
+        checkpoint()
         if rule.kind == "youden":
             merit = np.round(sensitivity + specificity, 12)
         else:
             merit = np.where(sensitivity >= rule.value - 1e-12, specificity, -1)
         first = np.where(self.starts_group, merit, -1).argmax(axis=1)
         positive, present = np.arange(cases.shape[1]) >= first[:, None], cases + controls > 0
+        checkpoint()
         lower = self.logits.max(axis=1, where=present & ~positive, initial=-np.inf)
         upper = self.logits.min(axis=1, where=present & positive, initial=np.inf)
         return np.clip((sigmoid(lower) + sigmoid(upper)) / 2, SURE, 1 - SURE)

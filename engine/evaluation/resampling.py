@@ -76,6 +76,7 @@ class Resampler:
         checkpoint()
         design = self.full.model.design
         sample = self.full.cohort.take(np.arange(len(weights)).repeat(weights.astype(np.intp)))
+        checkpoint()
         try:
             found = estimate(
                 sample, learn_design(sample, design.terms, design.knots, self.recipe.penalised), self.recipe

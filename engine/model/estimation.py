@@ -91,7 +91,7 @@ def _newton(objective: Objective, learnt: Learnt, most_steps: int | None, trace:
         # A light ridge keeps the pilot finite when it has too few patients of a rare category.
         ridge = max(objective.ridge, 0.1 * float(weights.mean()))
         small = Objective(matrix, signs_of(diseased), weights[None], ridge, objective.lasso)
-        pilot = newton(replace(small, ridge=0) if small.lasso else small, start, tolerance=1e-4)
+        pilot = newton(replace(small, ridge=0) if small.lasso else small, start, tolerance=1e-6)
         start, hessian = pilot.theta, pilot.hessian
     trace.start(objective.matrix.design)
     return newton(objective, start, hessian, most_steps=most_steps or MOST_STEPS, watch=trace)

@@ -180,6 +180,7 @@ def _covariance(information: Floats, prior_precision: float, converged: bool) ->
 def _lone_causes(cohort: Cohort) -> tuple[str, ...]:
     causes = []
     for variable, column in zip(cohort.variables, cohort.columns, strict=True):
+        checkpoint()
         cases, controls = column[cohort.diseased], column[~cohort.diseased]
         if variable.levels:
             with_disease, without = (

@@ -12,6 +12,7 @@ from ..design.matrix import row_blocks
 from ..errors import Refusal
 from ..i18n import _
 from ..parallel import in_parallel
+from ..progress import checkpoint
 from ..solvers.objective import sigmoid
 from .findings import Finding
 from .inference import Z
@@ -74,6 +75,7 @@ def cautions(model: Model, columns: Sequence[Values]) -> list[tuple[Finding, Fla
     unusual = np.zeros(len(columns[0]), dtype=bool)
     with np.errstate(over="ignore", invalid="ignore"):
         for rows in row_blocks(len(unusual), len(columns)):
+            checkpoint()
             unusual[rows] = model.domain.unusual([column[rows] for column in columns])
     for _finding, outside in found:
         unusual &= ~outside

@@ -47,6 +47,8 @@ class Firth:
         try:
             root = np.linalg.cholesky(information[0] * matrix.rows)
         except np.linalg.LinAlgError:
+            root = np.zeros((1, 1))
+        if root.diagonal().min() < 1e-20:  # no information is left, and the penalty is as good as infinite
             return Point(np.array([np.inf]), gradient, information)
         whiten = np.linalg.inv(root)
         exact = self._multiplications <= EXACT_HESSIAN_BUDGET
@@ -57,11 +59,11 @@ class Firth:
             variance = risk * sigmoid(-logits)
             white = whiten @ block
             leverage = variance * np.einsum("ij,ij->j", white, white)
-            pull = block @ (leverage * (risk - 0.5))
+            pull = block.dot(leverage * (risk - 0.5))
             if not curvature:
                 return (pull,)
             # Holding the leverages still gives a curvature that is always positive, and close in large cohorts.
-            steady = (block * (leverage * variance)) @ block.T
+            steady = (block * (leverage * variance)).dot(block.T)
             if not exact:
                 return pull, steady
             tilted = block * (variance * (1 - 2 * risk))

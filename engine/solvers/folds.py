@@ -3,11 +3,14 @@
 import numpy as np
 
 from ..arrays import Flags, Indices
+from ..progress import checkpoint
 
 
 def stratified_folds(diseased: Flags, count: int, random: np.random.Generator) -> Indices:
     """Each patient's fold. Folds differ by at most one in size, and in their number of each outcome."""
+    checkpoint()
     dealt = np.concatenate([random.permutation(np.flatnonzero(group)) for group in (diseased, ~diseased)])
+    checkpoint()
     folds = np.empty(len(diseased), dtype=np.intp)
     folds[dealt] = np.arange(len(diseased)) % count
     return folds

@@ -81,7 +81,7 @@ def newton(
         if problem.costly:
             worst = float(gain.max())
             pace, earlier_gain = worst / earlier_gain, max(worst, 1e-300)
-            finishing = not rough and worst * max(pace, worst) <= tolerance
+            finishing = not rough and worst * max(4 * pace, worst) <= tolerance
             measure = worst > 0.02 or pace > 0.05 or finishing
         theta, point, stuck = descend(problem, theta, step, cost, measure)
         iteration += 1
@@ -101,6 +101,7 @@ def descend(
         better = point.cost <= cost + noise
         if better.all():
             return moved, point, shortened & (point.cost >= cost - noise) if halvings else shortened
+        checkpoint()
         shortened |= ~better
         step = np.where(better[:, None], step, step / 2)
     moved = np.where(better[:, None], moved, theta)

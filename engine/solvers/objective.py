@@ -87,7 +87,7 @@ class Objective:
         def sums(block: Floats, rows: slice) -> Sums:
             weights = None if self.weights is None else self.weights[:, rows]
             loss, first, second = log_loss(theta @ block, self.signs[rows], weights, curvature)
-            return loss, first @ block.T, self.matrix.weighted_grams(block, second) if curvature else 0
+            return loss, first.dot(block.T), self.matrix.weighted_grams(block, second) if curvature else 0
 
         loss, gradient, hessian = self.matrix.total(sums)
         cost, gradient = loss / self.size[:, 0], gradient / self.size

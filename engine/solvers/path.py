@@ -49,21 +49,33 @@ def candidates(objective: Objective, penalty: Penalty) -> Floats:
 
 
 def search_lambda(objective: Objective, penalty: Penalty, fold_of: Indices) -> LambdaSearch:
-    folds = int(fold_of.max()) + 1
+    sizes, strengths = np.bincount(fold_of), candidates(objective, penalty)
     # The last member holds nobody out: it traces the path of the whole cohort.
-    held_out = fold_of == np.arange(folds + 1)[:, None]
-    kind = float if held_out.size < 2**22 else bool  # floats multiply faster; flags are an eighth of the size
-    training = replace(objective, weights=(~held_out).astype(kind))
-    testing = replace(objective, weights=held_out[:folds].astype(kind))
+    kept = fold_of != np.arange(len(sizes) + 1)[:, None]
+    kind = float if kept.size < 2**19 else bool  # floats multiply faster; flags are an eighth of the size
+    thetas = _path(replace(objective, weights=kept.astype(kind, copy=False)), penalty, strengths)
 
-    strengths = candidates(objective, penalty)
-    theta, hessian = training.null_model(), None
-    losses, thetas = [], []
-    for done, strength in enumerate(strengths):
-        checkpoint(done / len(strengths))
-        fit = newton(penalise(training, penalty, strength), theta, hessian, tolerance=ROUGH_TOLERANCE, rough=True)
-        theta, hessian = fit.theta, fit.hessian
-        losses.append(testing.evaluate(theta[:folds]).cost)
-        thetas.append(theta[folds])
-    loss = np.average(losses, axis=1, weights=testing.size[:, 0])
-    return LambdaSearch(strengths, loss, np.std(losses, axis=1, ddof=1) / np.sqrt(folds), np.array(thetas), folds)
+    losses = np.empty((len(strengths), len(sizes)))
+    for fold in range(len(sizes)):
+        checkpoint()
+        held = np.flatnonzero(~kept[fold])
+        losses[:, fold] = Objective(objective.matrix.take(held), objective.signs[held]).evaluate(thetas[:, fold]).cost
+    error = losses.std(axis=1, ddof=1) / np.sqrt(len(sizes))
+    return LambdaSearch(strengths, losses @ sizes / sizes.sum(), error, thetas[:, -1], len(sizes))
+
+
+def _path(objective: Objective, penalty: Penalty, strengths: Floats) -> Floats:
+    """Coefficients by λ, member and term. Each fit starts on the parabola through the last three."""
+    thetas: list[Floats] = []
+    start, hessian = objective.null_model(), None
+    for strength in strengths:
+        checkpoint(len(thetas) / len(strengths))
+        fit = newton(penalise(objective, penalty, strength), start, hessian, tolerance=ROUGH_TOLERANCE, rough=True)
+        thetas.append(fit.theta)
+        start, hessian = fit.theta, fit.hessian
+        if len(thetas) >= 3:
+            ahead = 3 * (thetas[-1] - thetas[-2]) + thetas[-3]
+            # The lasso's path has a corner wherever a term enters or leaves.
+            smooth = (np.sign(thetas[-3:]) == np.sign(ahead)).all(axis=(0, 2)) | (penalty == "ridge")
+            start = np.where(smooth[:, None], ahead, start)
+    return np.array(thetas)
