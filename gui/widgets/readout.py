@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from engine.explain.readouts import Readout
 from engine.i18n import _
@@ -22,7 +22,6 @@ class ReadoutView(QWidget):
         heading.insertWidget(0, self.title, 1)
         self.setLayout(column(heading, self.table, self.note, spacing=2))
         self.title.setVisible(titled)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 
     def show_readout(self, readout: Readout | None) -> None:
