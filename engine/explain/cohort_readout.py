@@ -9,7 +9,7 @@ from ..tables.summary import TEST_NAMES, summarise
 from .readouts import Readout
 
 INDENT = "\u2003"  # ordinary spaces would vanish in a page or a pasted table
-MARKS = dict(zip(TEST_NAMES, "*†‡§", strict=True))
+MARKS = dict(zip(TEST_NAMES, "†‡§¶", strict=True))  # no star, which would be read as "significant"
 
 
 def cohort_table(cohort: Cohort) -> Readout:

@@ -134,7 +134,7 @@ class MappingDialog(QDialog):
                 margin=14,
             )
         )
-        self.resize(560, min(190 + 34 * len(self._choices) + 130 * outcome, 640))
+        self.resize(560, min(200 + 32 * len(self._choices) + 90 * outcome, 640))
         self._check()
 
     def accept(self) -> None:

@@ -1,7 +1,6 @@
 """The settings of one column, in the import preview."""
 
 import re
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -15,7 +14,6 @@ from engine.tables.column import Column
 from engine.tables.table import Table
 from gui.widgets.basics import Choice, form, with_name
 
-Change = Callable[[Table], Table]
 KINDS = {"number": N_("Number"), "category": N_("Category"), "text": N_("Text"), "date": N_("Date")}
 ROLES = {"predictor": N_("Predictor"), "outcome": N_("Outcome"), "kept": N_("Not used")}
 _BETWEEN_VALUES = re.compile(r"[;；，、]|,\s")

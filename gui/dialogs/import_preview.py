@@ -5,20 +5,29 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QHeaderView, QProgressBar, QWidget
 
 from engine.errors import Refusal
 from engine.i18n import N_, _
-from engine.tables import edits
 from engine.tables.names import listing
 from engine.tables.questions import WhichOutcome
 from engine.tables.table import ReadOptions, Table
-from gui.dialogs.column_settings import KINDS, ROLES, Change, ColumnSettings
+from gui.dialogs.column_settings import KINDS, ROLES, ColumnSettings
 from gui.dialogs.prompts import ask
 from gui.dialogs.question_card import QuestionCard
 from gui.dialogs.reading_options import OUTDATES, ReadingOptions
 from gui.table.model import shortened
-from gui.table.preview import Original, Preview, Reread, original_of, preview_of, was_edited, with_choices_of
+from gui.table.preview import (
+    Change,
+    Original,
+    Preview,
+    Reread,
+    changed,
+    compared,
+    read_again,
+    with_used,
+)
 from gui.table.text_grid import TextGrid
 from gui.table.view import ROW_HEIGHT
 from gui.tasks import Tasks
@@ -48,7 +57,7 @@ class ImportDialog(QDialog):
     ) -> None:
         """Without `asks` it is only about how the file is read, as for patients who are to be scored."""
         super().__init__(parent)
-        self._asks = asks
+        self._asks, self._full_height = asks, 660 if asks else 420
         self._tasks, self._reread, self._accepted = tasks, reread, accepted
         self.preview: Preview | None = None
         self._table = table if isinstance(table, Table) else None
@@ -104,7 +113,7 @@ class ImportDialog(QDialog):
         layout = column(self.options, self.notices, None, footer, spacing=10, margin=14)
         layout.insertWidget(2, self._body, 1000)
         self.setLayout(layout)
-        self.resize(940, 660 if self._asks else 420)
+        self.resize(940, 200 if self._table is None else self._full_height)
 
     def accept(self) -> None:
         self.settings.commit()
@@ -127,12 +136,12 @@ class ImportDialog(QDialog):
 
     def _set_roles(self, used: bool) -> None:
         chosen = sorted({index.row() for index in self.columns.selectionModel().selectedIndexes()})
-        self._change(partial(_with_used, chosen, used))
+        self._change(partial(with_used, chosen, used))
 
     def _apply(self) -> None:
         assert self._table is not None
         self._busy.show()
-        work = partial(_changed, self._table, tuple(self._changes))
+        work = partial(changed, self._table, tuple(self._changes))
         self._tasks.start(LANE, work, self._show, refused=self._not_changed)
 
     def _not_changed(self, refusal: Refusal) -> None:
@@ -154,7 +163,7 @@ class ImportDialog(QDialog):
         if self._table is None or self._reread is None:
             self._read(self._chosen)
         else:
-            work = partial(_compared, self._table, tuple(self._changes), self._original, self._reread)
+            work = partial(compared, self._table, tuple(self._changes), self._original, self._reread)
             self._tasks.start(LANE, work, self._compared, _("Reading…"), self._not_read)
 
     def _compared(self, found: tuple[Preview, Original, bool]) -> None:
@@ -172,7 +181,7 @@ class ImportDialog(QDialog):
         assert self._reread
         self._chosen = chosen
         self._start_reading()
-        work = partial(_reread, self._reread, self._options(), self._table, self._original)
+        work = partial(read_again, self._reread, self._options(), self._table, self._original)
         self._tasks.start(LANE, work, self._was_read, _("Reading…"), self._not_read)
 
     def _options(self) -> ReadOptions:
@@ -203,7 +212,12 @@ class ImportDialog(QDialog):
         self.options.show_options(self._options() if self._unreadable or source is None else source.options, source)
 
     def _show(self, preview: Preview) -> None:
-        table = preview.table
+        table, first = preview.table, self.preview is None
+        answering = first or any(
+            card.isAncestorOf(self.focusWidget() or self) for card in self.findChildren(QuestionCard)
+        )
+        if first:
+            self.resize(self.width(), self._full_height)
         self.preview, self._table, self._changes = preview, table, []
         self._busy.hide()
         self.notices.show_messages([])
@@ -221,12 +235,18 @@ class ImportDialog(QDialog):
             self.columns.selectRow(asked[0] if asked else 0)
         self._show_column()
 
+        if answering:
+            (self.columns if self._asks else self.first_rows).setFocus()
         empty(self._question)
         questions = preview.questions if self._asks else []
         if questions:
             set_decimal = partial(self._set_option, "decimal") if self._reread else None
             card = QuestionCard(table, questions, self._change, set_decimal)
             self._question.addWidget(card)
+            if answering:
+                card.show()
+                card.setFocus()
+        QTimer.singleShot(0, self, lambda: self.columns.scrollTo(self.columns.currentIndex()))
         self.counts.setText(_summary(preview) if self._asks else _("Rows: {count:,}.").format(count=len(table)))
         self._ok.setEnabled(True)
         self._ok.setText(_("Decide later") if questions else _("OK"))
@@ -242,35 +262,6 @@ class ImportDialog(QDialog):
             self._column_name.setText(self.fontMetrics().elidedText(shown.title, self.columns.textElideMode(), 260))
             self.first_rows.scrollTo(self.first_rows.model().index(max(self.first_rows.rowAt(0), 0), position))
             self.settings.show_column(position, shown, self.preview.listed[position])
-
-
-def _changed(table: Table, changes: tuple[Change, ...]) -> Preview:
-    for change in changes:
-        table = change(table)
-    return preview_of(table)
-
-
-def _with_used(positions: list[int], used: bool, table: Table) -> Table:
-    """The outcome stays the outcome, and a date cannot predict."""
-    for position in positions:
-        if position != table.outcome and table.columns[position].kind != "date":
-            table = edits.change_column(table, position, role="predictor" if used else "kept")
-    return table
-
-
-def _compared(
-    table: Table, changes: tuple[Change, ...], original: Original | None, reread: Reread
-) -> tuple[Preview, Original, bool]:
-    preview, original = _changed(table, changes), original or original_of(table, reread)
-    return preview, original, was_edited(preview.table, original.table)
-
-
-def _reread(
-    reread: Reread, options: ReadOptions, table: Table | None, before: Original | None
-) -> tuple[Preview, Original]:
-    fresh = reread(options)
-    chosen = with_choices_of(table, before.table, fresh) if table is not None and before else fresh
-    return preview_of(chosen), Original(fresh, options)
 
 
 def _about(preview: Preview, position: int, section: int) -> str:

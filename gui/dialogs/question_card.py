@@ -10,7 +10,8 @@ from engine.tables import edits
 from engine.tables.numbers import Censoring, DecimalMark, format_number, is_ambiguous, read_censored, read_number
 from engine.tables.questions import Question, StrayCells, WhichOutcome, WhichPositive
 from engine.tables.table import Table
-from gui.dialogs.column_settings import Change, DiseaseValues, text_field
+from gui.dialogs.column_settings import DiseaseValues, text_field
+from gui.table.preview import Change
 from gui.widgets.basics import Choice, button, column, label, restyle, row
 
 MOST_CANDIDATES = 4
@@ -29,6 +30,7 @@ class QuestionCard(QFrame):
         self.setProperty("grade", "caution")
         self._table, self._change, self._set_decimal = table, change, set_decimal
         question, later = questions[0], len(questions) - 1
+        self.setAccessibleName(question.message)
         if isinstance(question, WhichOutcome):
             answers = self._outcomes(question)
         elif isinstance(question, WhichPositive):

@@ -96,9 +96,9 @@ class TablePanel(QWidget):
     def _release(self) -> None:
         if not self.session.tasks.busy("edit") and (self._patients.pending or self._patients.locked):
             self._patients.pending.clear()
-            self._patients.locked = False
             self._patients.fit_shape()
             self.view.redraw()
+            self.view.unlock()
 
     def _chose(self, rows: Indices) -> None:
         self._chosen_here = rows

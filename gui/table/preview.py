@@ -8,12 +8,14 @@ import numpy as np
 from engine.errors import Refusal
 from engine.limits import MAX_TERMS
 from engine.progress import checkpoint, subtask
+from engine.tables import edits
 from engine.tables.cells import Cells, Coded, Numbers
 from engine.tables.column import Column
 from engine.tables.questions import Question, open_questions
 from engine.tables.table import ReadOptions, Table
 from gui.table.marks import Marks, marks_of
 
+Change = Callable[[Table], Table]
 Reread = Callable[[ReadOptions], Table]
 _CHOICES = ("kind", "role", "label", "unit", "reference", "missing", "censored", "positive", "negative")
 
@@ -95,3 +97,32 @@ def with_choices_of(table: Table, original: Table | None, fresh: Table) -> Table
     return replace(
         fresh, columns=tuple(map(carried, table.columns, original.columns, fresh.columns)), order=table.order
     )
+
+
+def changed(table: Table, changes: tuple[Change, ...]) -> Preview:
+    for change in changes:
+        table = change(table)
+    return preview_of(table)
+
+
+def with_used(positions: list[int], used: bool, table: Table) -> Table:
+    """The outcome stays the outcome, and a date cannot predict."""
+    for position in positions:
+        if position != table.outcome and table.columns[position].kind != "date":
+            table = edits.change_column(table, position, role="predictor" if used else "kept")
+    return table
+
+
+def compared(
+    table: Table, changes: tuple[Change, ...], original: Original | None, reread: Reread
+) -> tuple[Preview, Original, bool]:
+    preview, original = changed(table, changes), original or original_of(table, reread)
+    return preview, original, was_edited(preview.table, original.table)
+
+
+def read_again(
+    reread: Reread, options: ReadOptions, table: Table | None, before: Original | None
+) -> tuple[Preview, Original]:
+    fresh = reread(options)
+    chosen = with_choices_of(table, before.table, fresh) if table is not None and before else fresh
+    return preview_of(chosen), Original(fresh, options)

@@ -5,14 +5,13 @@ from PySide6.QtCore import QModelIndex, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
-    QGuiApplication,
     QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
 
 from engine.arrays import Flags, Indices
 from engine.i18n import _
@@ -67,6 +66,7 @@ class PatientsView(QTableView):
         self._anchor = (0, 1)  # the line and section where a range starts
         self._before: Flags | None = None  # what a Ctrl-click adds to
         self._widths: list[int] = []
+        self._early_keys: list[QKeyEvent] = []
         self.headings = Headings()
         self.setHorizontalHeader(self.headings)
         self.setModel(self.patients)
@@ -164,7 +164,7 @@ class PatientsView(QTableView):
     def _number_pressed(self, line: int) -> None:
         self.setFocus()
         self.setCurrentIndex(self.patients.index(line, RISK))
-        self.choose_current(QGuiApplication.keyboardModifiers())
+        self.choose_current(QApplication.keyboardModifiers())
 
     def _number_entered(self, line: int) -> None:
         self._choose(self._anchor, (line, RISK))
@@ -178,12 +178,27 @@ class PatientsView(QTableView):
             self.choose_current(event.modifiers())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        before = self.currentIndex()
-        super().mouseMoveEvent(event)
-        if event.buttons() & Qt.MouseButton.LeftButton and self.currentIndex() != before:
+        if not event.buttons() & Qt.MouseButton.LeftButton or self.state() == QTableView.State.EditingState:
+            super().mouseMoveEvent(event)
+        elif (index := self.indexAt(event.position().toPoint())).isValid() and index != self.currentIndex():
+            self.setCurrentIndex(index)
             self.choose_current(Modifier.ShiftModifier)
 
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's own would read every row whenever a letter is typed over a risk."""
+
+    def unlock(self) -> None:
+        """Keys pressed while rows were moving take effect now, so that 120 typed early never becomes 20."""
+        self.patients.locked = False
+        keys, self._early_keys = self._early_keys, []
+        if self.hasFocus():
+            for key in keys:
+                QApplication.sendEvent(QApplication.focusWidget() or self, key)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.patients.locked:
+            self._early_keys.append(QKeyEvent(event.type(), event.key(), event.modifiers(), event.text()))
+            return
         if event.key() in (Key.Key_Return, Key.Key_Enter) and self.state() != QTableView.State.EditingState:
             self.edit(self.currentIndex(), QTableView.EditTrigger.EditKeyPressed, event)
             return

@@ -17,8 +17,8 @@ def test_the_summary_follows_the_data(qtbot, session):
     sizes, first, _second = panel.summary.readout.rows
     assert sizes[1:4] == tuple(str(len(group)) for group in (frame, well, ill))
     assert first[2:4] == tuple(f"{group.mean():.1f} ({group.std():.1f})" for group in (well, ill))
-    assert stats.ttest_ind(well, ill, equal_var=False).pvalue < 0.001 and first[5] == "<0.001*"
-    assert "* Welch's t test" in words(panel)
+    assert stats.ttest_ind(well, ill, equal_var=False).pvalue < 0.001 and first[5] == "<0.001†"
+    assert "† Welch's t test" in words(panel)
 
     session.edit(lambda table: change_column(table, 2, role="kept"))
     settle(qtbot, session)

@@ -190,3 +190,23 @@ def test_a_typed_label_joins_its_category(qtbot, session, panel):
     click_heading(qtbot, session, panel, 2)
     levels = session.table.columns[0].levels
     assert (levels.names, levels.counts) == (("Male", "Female"), (2, 1))
+
+
+def test_dragging_selects_a_range(qtbot, session, small):
+    view, left = small.view, Qt.MouseButton.LeftButton
+    start, end = (view.visualRect(view.model().index(*cell)).center() for cell in ((0, 1), (2, 2)))
+    qtbot.mousePress(view.viewport(), left, pos=start)
+    qtbot.mouseMove(view.viewport(), end)
+    qtbot.mouseRelease(view.viewport(), left, pos=end)
+    press(qtbot, session, Key.Key_C, CTRL)
+    assert QApplication.clipboard().text() == "3.14159265\t10\n1\t\n2\t30\n"
+
+
+def test_digits_typed_while_a_row_is_being_inserted_are_all_kept(qtbot, session, small):
+    click_cell(qtbot, small, 2, 1)
+    qtbot.keyClick(small.view, Key.Key_I, CTRL | SHIFT)
+    qtbot.keyClick(small.view, "1")
+    settle(qtbot, session)
+    keys(qtbot, "20\n")
+    settle(qtbot, session)
+    assert stored(session, 0)[1:4] == ["1", "120", "2"]
