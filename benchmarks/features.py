@@ -13,7 +13,7 @@ from engine.project import Project, load_project, save_project
 from .cohorts import cohort
 from .harness import Row, Work, duration, timed
 
-SIZES = ((500, 8), (100_000, 20))
+SIZES = ((500, 8), (60_000, 20))
 MAIN = Path(__file__).parent.parent / "main.py"
 
 
@@ -22,7 +22,7 @@ def rows() -> Iterator[Row]:
         small, large = (_works(count, width, Path(folder, str(count))) for count, width in SIZES)
         for name in small:
             times = [duration(timed(works[name])[0]) for works in (small, large)]
-            yield Row(f"{name}: 500×8 / 100,000×20", " / ".join(times))
+            yield Row(f"{name}: 500×8 / 60,000×20", " / ".join(times))
     yield Row("Command line: start (`--version`)", duration(timed(partial(_command, "--version"), at_least=0.5)[0]))
 
 

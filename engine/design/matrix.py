@@ -18,8 +18,8 @@ from .design import Design
 
 BLOCK_CELLS = 2**19
 BLOCK_ROWS = (2048, 2**15)  # fewest and most
-MOST_KEPT_CELLS = 2**21
-MOST_KEPT_CURVED_CELLS = 2**24  # curves cost more to work out again than columns do to copy
+MOST_KEPT_CELLS = 2**24
+MOST_CELLS_AT_REST = 2**21
 
 Sums = tuple[Any, ...]
 
@@ -43,9 +43,7 @@ class Matrix:
         self.design, self.columns = design, columns
         self.rows, self.width = len(columns[0]), len(design.terms)
         self.blocks = row_blocks(self.rows, self.width)
-        self._keeps = self.rows * self.width <= MOST_KEPT_CELLS or (
-            self.rows * self.width <= MOST_KEPT_CURVED_CELLS and any(f.curved for term in design.terms for f in term)
-        )
+        self._keeps = self.rows * self.width <= MOST_KEPT_CELLS
         self._kept: dict[int, Floats] = {}
         self._pairs: tuple[Floats, Indices] | None = None
 
@@ -57,6 +55,11 @@ class Matrix:
             if self._keeps:
                 self._kept[rows.start] = block
         return block
+
+    def rest(self) -> None:
+        """Stop keeping a large matrix's blocks: a finished fit lives long, and validation needs the room."""
+        if self.rows * self.width > MOST_CELLS_AT_REST:
+            self._keeps, self._kept = False, {}
 
     def total(self, work: Callable[[Floats, slice], Sums]) -> Sums:
         return sum_over(self.blocks, lambda rows: work(self.block(rows), rows))

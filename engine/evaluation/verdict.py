@@ -75,6 +75,10 @@ def external_findings(external: ExternalValidation) -> list[Finding]:
     cohort = external.cohort
     message = _("The AUC is below 0.5: the model ranks these patients backwards. Check which value means disease.")
     findings = _worse_than_chance(external.assessment.performance, message) + exclusion_findings(cohort.exclusions)
+    # A model keeps no rows, so the counts are all there is to go by.
+    if (len(cohort), cohort.events) == (external.model.training.rows, external.model.training.events):
+        message = _("These may be the training patients: the counts are the same. If so, this is no test of the model.")
+        findings.append(Finding("same_counts", message))
     if external.out_of_range:
         message = _("Patients with a value outside the model's training range: {count:,}.")
         findings.append(Finding("out_of_range", message.format(count=external.out_of_range)))

@@ -72,6 +72,12 @@ def effects(full: Fit, steps: Mapping[str, float] | None = None) -> list[Effect]
     return found
 
 
+def usual_step(model: Model, position: int) -> float:
+    """One unit, unless the number's whole range is less than that: then a power of ten within it."""
+    extent = float(model.domain.high[position] - model.domain.low[position])
+    return 1 if extent >= 1 else 10.0 ** math.floor(math.log10(extent / 2))
+
+
 def _compared(
     model: Model, position: int, curved: bool, step: float | None
 ) -> tuple[float | None, list[tuple[float, float]]]:
@@ -81,8 +87,8 @@ def _compared(
     if step is not None and not 0 < step < math.inf:
         raise Refusal(_("The step for an odds ratio must be above zero."))
     if not curved and (step or not domain.two_valued[position]):
-        start = float(domain.typical[position])
-        return step or 1, [(start, start + (step or 1))]
+        start, rise = float(domain.typical[position]), step or usual_step(model, position)
+        return rise, [(start, start + rise)]
     low, high = float(domain.lower_quartile[position]), float(domain.upper_quartile[position])
     return None, [(low, high) if low < high else (float(domain.low[position]), float(domain.high[position]))]
 

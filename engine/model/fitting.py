@@ -81,6 +81,7 @@ def fit(cohort: Cohort, recipe: Recipe, trace: Trace | None = None, profiles: bo
     if found.method == "firth" and found.converged and profiles and not found.several_peaks:
         training = _with_profiles(training, found, covariance)
     model = Model(cohort.outcome, cohort.variables, recipe, training, found.design, found.theta, covariance, domain)
+    objective.matrix.rest()
     return Fit(model, cohort, found)
 
 
