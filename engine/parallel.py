@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 WORKERS = min(os.cpu_count() or 1, 8)
 _in_worker = ContextVar("in_worker", default=False)
+_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 
 
 @cache
@@ -48,7 +49,27 @@ class _SingleThreadedBlas:
                     self._limit.restore_original_limits()
 
 
-single_threaded_blas = _SingleThreadedBlas()
+_single_threaded_blas = _SingleThreadedBlas()
+
+
+@contextmanager
+def _threads() -> Iterator[ThreadPoolExecutor]:
+    if shared := _pool.get():
+        yield shared
+    else:
+        with _single_threaded_blas(), ThreadPoolExecutor(WORKERS) as pool:
+            yield pool
+
+
+@contextmanager
+def sharing_threads() -> Iterator[None]:
+    """All the parallel work inside uses one set of threads, which start when first needed and end with it."""
+    with _threads() as pool:
+        token = _pool.set(pool)
+        try:
+            yield
+        finally:
+            _pool.reset(token)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
@@ -66,5 +87,5 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
             yield work(item)
         return
     context = copy_context()
-    with single_threaded_blas(), ThreadPoolExecutor(WORKERS) as pool:
+    with _threads() as pool:
         yield from pool.map(lambda item: context.copy().run(run, item), items)

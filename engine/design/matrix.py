@@ -18,6 +18,7 @@ from .design import Design
 
 BLOCK_CELLS = 2**19
 BLOCK_ROWS = (2048, 2**15)  # fewest and most
+SMALL_CELLS = 2**15  # up to here, plain products beat those that use symmetry
 MOST_KEPT_CELLS = 2**24
 MOST_CELLS_AT_REST = 2**21
 
@@ -73,12 +74,12 @@ class Matrix:
 
         def flags(rows: slice) -> Flags:
             block = self.block(rows)
-            return np.asarray((block.max(axis=0) > reach) | (block.min(axis=0) < -reach))
+            return np.asarray(((block > reach) | (block < -reach)).any(axis=0))
 
         return np.concatenate(list(in_parallel(flags, self.blocks)))
 
     def take(self, patients: Indices) -> "Matrix":
-        return Matrix(self.design, [column[patients] for column in self.columns])
+        return Matrix(self.design, [column.take(patients) for column in self.columns])
 
     def gram(self) -> Floats:
         """The mean of x xᵀ over patients."""
@@ -87,8 +88,11 @@ class Matrix:
 
     def weighted_grams(self, block: Floats, weights: Floats) -> Floats:
         """Σ w x xᵀ over a block's patients, for each row of non-negative weights."""
-        if len(self.blocks) == 1 and 2 * len(weights) >= self.width and len(weights) > 1 and block.size <= 2**15:
-            return self._from_pairs(block, weights)
+        if len(self.blocks) == 1 and block.size <= SMALL_CELLS:
+            if len(weights) == 1:
+                return np.asarray((block * weights).dot(block.T)[None])
+            if 2 * len(weights) >= self.width:
+                return self._from_pairs(block, weights)
         grams = np.empty((len(weights), self.width, self.width))
         for gram, root in zip(grams, np.sqrt(weights), strict=True):
             checkpoint()

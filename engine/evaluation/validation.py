@@ -10,7 +10,7 @@ from ..arrays import Flags, Floats
 from ..errors import Refusal
 from ..i18n import _
 from ..model.fitting import Fit
-from ..parallel import in_parallel, single_threaded_blas
+from ..parallel import in_parallel, sharing_threads
 from ..progress import checkpoint, subtask
 from ..solvers.folds import stratified_folds, stratified_holdout
 from .performance import AUC, SLOPE, Assessment, Performance, Scores, assess
@@ -43,7 +43,7 @@ class Validation:
         return self.held_out or self.training
 
 
-@single_threaded_blas()
+@sharing_threads()
 def validate(full: Fit, scheme: Scheme | None = None, earlier: Validation | None = None) -> Validation:
     """`earlier`, a validation of the same fit by the same scheme at another cut-off, saves refitting."""
     full.model.require_converged()

@@ -9,6 +9,7 @@ import numpy as np
 from ..formatting import fixed, percent
 from ..i18n import _
 from ..model.findings import Finding, exclusion_findings, fit_findings
+from ..model.inference import fit_statistics
 from ..model.model import Model, TrackRecord
 from .external import ExternalValidation
 from .performance import Assessment, Performance
@@ -29,9 +30,10 @@ class Statement:
 
 
 def verdict(model: Model, validation: Validation, size: SampleSize) -> list[Statement]:
-    performance = validation.validated
+    performance, test = validation.validated, fit_statistics(model).likelihood_ratio
     statements = [
-        _discrimination(performance),
+        # With few events per term, the bootstrap leaves even pure noise an AUC near 0.6.
+        _discrimination(performance, could_be_chance=test is not None and test.p > 0.05),
         _calibration(performance, validation.best_evidence),
         _sample_size(model, size),
     ]
@@ -100,10 +102,10 @@ def _worse_than_chance(performance: Performance, message: str) -> list[Finding]:
     return [Finding("worse_than_chance", message)] if performance.auc < 0.5 - 1e-9 else []
 
 
-def _discrimination(performance: Performance) -> Statement:
+def _discrimination(performance: Performance, could_be_chance: bool = False) -> Statement:
     auc = performance.auc
     grade: Grade
-    if auc < 0.6 or performance.auc_low <= 0.5:
+    if could_be_chance or auc < 0.6 or performance.auc_low <= 0.5:
         grade, heading = "poor", _("Not shown to do much better than chance")
     elif math.isnan(performance.auc_low):
         grade, heading = "caution", _("Separates these patients, but may not do so for others")

@@ -11,7 +11,7 @@ from ..design.learning import Learnt, learn_design
 from ..design.terms import Term, plan_terms, term_name
 from ..errors import Refusal
 from ..i18n import _
-from ..parallel import single_threaded_blas
+from ..parallel import sharing_threads
 from ..progress import checkpoint
 from ..solvers.firth import SeveralPeaks, penalised_ratio, profile
 from ..tables.cohort import Cohort
@@ -40,7 +40,7 @@ class Fit:
         return self.estimate.objective.matrix.times(self.model.theta)
 
 
-@single_threaded_blas()
+@sharing_threads()
 def fit(cohort: Cohort, recipe: Recipe, trace: Trace | None = None, profiles: bool = True) -> Fit:
     """`profiles=False` skips Firth's slow profile intervals, for a caller that will not read them."""
     cohort, learnt, constant, collinear = _usable(cohort, recipe)

@@ -12,7 +12,7 @@ from .objective import Point
 
 Watch = Callable[[int, float, Floats], None]  # told each step's number, cost and coefficients
 
-TOLERANCE = 1e-13  # on the gain; the step that promises so little is still taken
+TOLERANCE = 1e-12  # on the gain; the step that promises so little is still taken
 ROUGH_TOLERANCE = 1e-8
 MOST_STEPS = 200
 MOST_HALVINGS = 60

@@ -18,6 +18,7 @@ from engine.evaluation.scheme import Scheme, default_scheme
 from engine.evaluation.validation import validate
 from engine.evaluation.verdict import validation_findings, verdict
 from engine.model.fitting import fit
+from engine.model.inference import fit_statistics
 from engine.model.prediction import logits_of
 from engine.model.recipe import CutoffRule, Recipe
 from engine.solvers.folds import stratified_folds, stratified_holdout
@@ -146,3 +147,14 @@ def test_an_overfitted_model_is_judged_poor():
     statements = verdict(found.model, validate(found, Scheme("folds")), sample_size_for(found.model))
     assert [statement.grade for statement in statements] == [*["poor"] * 3, "advice"]
     assert "ridge" in statements[-1].text
+
+
+def test_noise_that_the_bootstrap_flatters_is_still_judged_poor():
+    flattered = 0
+    for seed in range(12):
+        found = fit(cohort_of(*draw(150, 30, seed, strength=0)), Recipe())
+        validation = validate(found, Scheme(resamples=30))
+        if validation.validated.auc > 0.6 and fit_statistics(found.model).likelihood_ratio.p > 0.05:
+            flattered += validation.validated.auc_low > 0.5
+            assert verdict(found.model, validation, sample_size_for(found.model))[0].grade == "poor"
+    assert flattered
