@@ -49,6 +49,8 @@ def ratio(value: float, low: float = math.nan, high: float = math.nan) -> str:
     decimals = min(max(1 - math.floor(math.log10(width)), 2), 8) if 0 < width < math.inf else 2
 
     def style(part: float) -> str:
+        if 1e5 <= part < math.inf:
+            return f"{part:.1e}"
         return fixed(part, decimals) if 0.1 <= part < 100 else number(part, 3 if part > 1 else 2)
 
     return with_interval(value, low, high, style)

@@ -136,6 +136,9 @@ class Documents(QObject):
 
     def when_safe(self, proceed: Callable[[], object]) -> None:
         """Go ahead once unsaved work has been saved or given up."""
+        self.session.after_edits(partial(self._ask_to_save, proceed))
+
+    def _ask_to_save(self, proceed: Callable[[], object]) -> None:
         if not self.session.unsaved:
             proceed()
             return
@@ -151,11 +154,12 @@ class Documents(QObject):
     def save(self, then: Callable[[], object] | None = None) -> None:
         path = self.session.path
         if path and path.suffix.lower() == project.SUFFIX:
-            self._write(path, then)
+            self.session.after_edits(partial(self._write, path, then))
         else:
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
+        self.session.typing_wanted.emit()
         kinds = {_("LogitDesk project"): project.SUFFIX}
         choose_target(
             self.window, _("Save project"), self.session.stem, kinds, lambda path, _kind: self._write(path, then)

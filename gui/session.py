@@ -55,6 +55,7 @@ class Kept:
 
 class Session(QObject):
     opened = Signal()  # another document
+    typing_wanted = Signal()  # asks for a cell that is still being typed to be entered
     data_changed = Signal()  # table, cohort, domain or problem
     settings_changed = Signal()
     fit_changed = Signal()  # fit, risks, stopped or problem; also whenever training starts
@@ -78,6 +79,7 @@ class Session(QObject):
         self.table, self.settings, self.path = table, settings, path
         self._as_saved = (table, settings)
         self._edits: deque[Callable[[Table], Table]] = deque()
+        self._waiting: list[Callable[[], object]] = []
         self.history = History()
         self.opened_model: Model | None = None  # a .ldmodel, with no data
         self.live = False  # after the first fit, every change refits
@@ -135,7 +137,8 @@ class Session(QObject):
     @property
     def unsaved(self) -> bool:
         table, settings = self._as_saved
-        return self.table is not None and (self.table is not table or self.settings != settings)
+        changed = self.table is not table or self.settings != settings or self.tasks.busy("edit")
+        return self.table is not None and changed
 
     @property
     def name(self) -> str:
@@ -211,6 +214,12 @@ class Session(QObject):
         self._edits.append(change)
         self._next_edit()
 
+    def after_edits(self, then: Callable[[], object]) -> None:
+        """Once every change under way, even a half-typed cell, is in `table`."""
+        self.typing_wanted.emit()
+        self._waiting.append(then)
+        self._next_edit()
+
     def undo(self) -> None:
         if self.table is not None and self.history.past and not self.tasks.busy("edit"):
             self._replace_table(self.history.undo(self.table))
@@ -227,6 +236,8 @@ class Session(QObject):
         if self.table is not None and self._edits and not self.tasks.busy("edit"):
             work = partial(self._edits.popleft(), self.table)
             self.tasks.start("edit", work, self._edited, _("Changing the table…"), self._edit_refused)
+        while self._waiting and not self.tasks.busy("edit"):
+            self._waiting.pop(0)()
 
     def _edited(self, table: Table) -> None:
         if self.table is not None and table is not self.table:
@@ -362,6 +373,7 @@ class Session(QObject):
             self._not_validated(Refusal(_("Validation was cancelled.")))
         elif lane == "edit":
             self._edits.clear()
+            self._waiting.clear()
             self.data_changed.emit()
 
     # What is being looked at

@@ -117,6 +117,7 @@ class MainWindow(QMainWindow):
         self.documents.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.session.typing_wanted.emit()
         if self.session.tasks.writing:
             self._closing = True
             event.ignore()

@@ -33,7 +33,8 @@ def test_every_message_is_translated_with_its_fields(wanted, language):
     for message in wanted:
         english, found = texts(message.id)[-1], catalogue.get(message.id)
         translation = texts(found.string)[0] if found and not found.fuzzy else ""
-        if not translation or fields(translation) != fields(english) or (translation == english and english not in KEPT_IN_ENGLISH):
+        copied = translation == english and english not in KEPT_IN_ENGLISH
+        if not translation or copied or fields(translation) != fields(english):
             faults.append(english)
     assert len(wanted) > 500 and faults == []
 

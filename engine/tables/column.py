@@ -165,11 +165,11 @@ class Column:
 def _in_order(texts: list[str], run: int = 5000) -> list[str]:
     """Numbers by size, then words. Sorted in short runs, since one long sort would freeze the window."""
 
-    def place(text: str) -> tuple[bool, float, str]:
+    def place(text: str) -> tuple[bool, float, str, str]:
         number = read_number(text, ".")
-        return number is None, number or 0.0, text
+        return number is None, number or 0.0, text.casefold(), text
 
     if len(texts) <= run:
         return sorted(texts, key=place)
     runs = [sorted(map(place, paced(texts[start : start + run]))) for start in range(0, len(texts), run)]
-    return [entry[2] for entry in paced(heapq.merge(*runs))]
+    return [entry[-1] for entry in paced(heapq.merge(*runs))]

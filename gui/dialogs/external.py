@@ -29,7 +29,7 @@ from gui.panels.curves import calibration_figure, decision_figure, roc_figure
 from gui.plots.performance import draw_calibration, draw_decision, draw_roc
 from gui.session import Session
 from gui.widgets.basics import button, column, label, row, scrolling
-from gui.widgets.notice import Message, Notices
+from gui.widgets.notice import Notices
 from gui.widgets.readout import ReadoutView
 
 Results = tuple[ExternalValidation, list[Readout]]
@@ -58,15 +58,6 @@ def _evaluate(model: Model, table: Table, mapping: ColumnMap, choices: Choices) 
         cutoff_table(model, {name: found.confusion}),
         confusion_table(found.confusion),
     ]
-
-
-def _if_training_patients(external: ExternalValidation) -> list[Message]:
-    """A model keeps no rows, so the counts are all there is to go by."""
-    cohort, training = external.cohort, external.model.training
-    if (len(cohort), cohort.events) != (training.rows, training.events):
-        return []
-    text = _("The numbers of patients and cases are the training data's. If they are the same people, this is no test.")
-    return [("caution", _("These may be the training patients"), text)]
 
 
 class ExternalDialog(QDialog):
@@ -103,7 +94,6 @@ class ExternalDialog(QDialog):
 
         self.notices.show_messages(
             [
-                *_if_training_patients(external),
                 *((each.grade, each.heading, each.text) for each in external_verdict(external)),
                 *(("caution", "", finding.message) for finding in external_findings(external)),
             ]

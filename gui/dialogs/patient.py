@@ -27,7 +27,7 @@ class PatientDialog(QDialog):
         self._wide = session.cohort is not None and len(session.cohort.variables) > MOST_FIELDS_ABOVE_RESULT
         self._content = column(spacing=12, margin=16)
         self.setLayout(self._content)
-        self.resize(840 if self._wide else 400, 570)
+        self.resize(880 if self._wide else 400, 570)
         # Over the training panel, so that the patient's mark on the plot stays in view.
         self.move(parent.mapToGlobal(QPoint(max(parent.width() - self.width() - 12, 0), 60)))
         session.fit_changed.connect(self._follow_model)

@@ -15,7 +15,6 @@ from gui.widgets.notice import Notices
 from gui.widgets.readout import ReadoutView
 
 LANE = "cohort summary"
-EVERYONE, MISSING = 1, 4  # columns of the summary
 
 
 class CohortPanel(Panel):
@@ -48,10 +47,6 @@ class CohortPanel(Panel):
         if cohort is self.session.cohort:
             self._say("")
             self.summary.show_readout(readout)
-            # On a small screen the comparison comes first; a copy keeps a paper's order.
-            header = self.summary.table.horizontalHeader()
-            for section in (EVERYONE, MISSING):
-                header.moveSection(header.visualIndex(section), header.count() - 1)
 
     def _refused(self, refusal: Refusal) -> None:
         self._say(refusal.question.message if isinstance(refusal, Unanswered) else str(refusal))

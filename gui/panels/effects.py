@@ -1,12 +1,13 @@
 """The Effects tab: what each predictor does to the risk."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from weakref import ref
 
 from engine.errors import Refusal
-from engine.explain.effects import Effect, effects
+from engine.explain.effects import Effect, effects, usual_step
 from engine.explain.readouts import Readout, coefficient_table, fit_table, joint_test_table, odds_ratio_table
+from engine.formatting import number
 from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.model.model import Model
@@ -28,18 +29,12 @@ class _Found:
     tables: tuple[Readout | None, ...]  # odds ratios, joint tests, overall fit, coefficients
 
 
-def _adjusted_first(table: Readout) -> Readout:
-    """The table is wider than the tab, and it is the model's own odds ratios that must be in sight."""
-    header, *rows = ((*cells[:2], *cells[4:6], *cells[2:4], *cells[6:]) for cells in (table.header, *table.rows))
-    return replace(table, header=header, rows=tuple(rows))
-
-
 def _work_out(fit: Fit, steps: dict[str, float]) -> _Found:
     found, model = effects(fit, steps), fit.model
     return _Found(
         found,
         (
-            _adjusted_first(odds_ratio_table(model, found)),
+            odds_ratio_table(model, found),
             joint_test_table(found),
             fit_table(model),
             coefficient_table(model),
@@ -123,6 +118,10 @@ class EffectsPanel(ModelTab):
         self._show_curve()
 
     def _show_step(self) -> None:
+        if model := self.session.model:
+            for position, variable in enumerate(model.variables):
+                if variable.name == self._stepped.value:
+                    self._step.setPlaceholderText(number(usual_step(model, position)))
         self._step.show_value(dict(self.session.settings.steps).get(self._stepped.value))
 
     def _step_entered(self, step: float | None) -> None:

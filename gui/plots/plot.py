@@ -18,6 +18,8 @@ __all__ = ["Drawing", "Plot", "Range"]
 
 Drawing = Callable[["Plot"], None]
 
+pg.setConfigOption("mouseRateLimit", 0)  # it would drop the last move, which is the one that counts
+
 SMALL_TEXT = 12
 LONGEST_TICK_LABEL = 200  # pixels
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from contourpy import contour_generator
 
-from engine.arrays import Floats
+from engine.arrays import Flags, Floats
 from engine.design.design import Design
 from engine.formatting import threshold
 from engine.i18n import _
@@ -22,6 +22,7 @@ from gui.plots.plot import Plot
 MOST_GRID_POINTS = 130
 GRID_BUDGET = 1e8  # multiplications for one redraw
 WIDEST_LOGIT = 1e6
+MOST_AVOIDED = 700
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,7 @@ class RiskLayer:
         risks = (0.01, 0.03, 0.1, 0.3, 0.5) if rare else (0.1, 0.3, 0.5, 0.7, 0.9)
         lines = {risk: tracer.lines(float(logit(risk))) for risk in risks if abs(logit(risk) - level) > 0.2}
         self.contours.trace(line for found in lines.values() for line in found)
-        self.labels.write(_contour_labels(lines, ranges))
+        self.labels.write(_contour_labels(lines, ranges, frame))
 
     def _shade(self, logits: Floats, cutoff: float, ranges: tuple[Range, Range]) -> None:
         """Orange where the call is positive and blue where it is negative, deeper further from the cut-off."""
@@ -110,18 +111,25 @@ class RiskLayer:
         )
 
 
-def _contour_labels(lines: dict[float, list[Floats]], ranges: tuple[Range, Range]) -> list[tuple[float, float, str]]:
-    """One label a contour: as high up it as is clear of the plot's edges and of the other labels."""
+def _contour_labels(
+    lines: dict[float, list[Floats]], ranges: tuple[Range, Range], frame: Frame
+) -> list[tuple[float, float, str]]:
+    """One label a contour: as high up it as is clear of the edges, the other labels and, if it can be, the patients."""
     corner, extent = np.array(ranges)[:, 0], np.ptp(ranges, axis=1)
     labels, taken = [], np.zeros((0, 2))
+    patients = (points(*frame.positions) - corner) / extent if len(frame.cohort) <= MOST_AVOIDED else taken
+
+    def apart(places: Floats, others: Floats, across: float, up: float) -> Flags:
+        gaps = np.abs(places[:, :1] - others[:, 0]) > across, np.abs(places[:, 1:] - others[:, 1]) > up
+        return np.asarray((gaps[0] | gaps[1]).all(axis=1))
+
     for risk, found in lines.items():
         if found:
-            line = max(found, key=len)
+            line = max(found, key=len)[::2]
             shares = (line - corner) / extent
-            clear = (np.abs(shares - 0.5) < 0.45).all(axis=1)
-            clear &= (np.abs(shares[:, None] - taken) > (0.08, 0.05)).any(axis=2).all(axis=1)
+            clear = (np.abs(shares - 0.5) < 0.45).all(axis=1) & apart(shares, taken, 0.08, 0.05)
             if clear.any():
-                best = np.where(clear, shares[:, 1], -1).argmax()
+                best = np.where(clear, shares[:, 1] + apart(shares, patients, 0.035, 0.025), -1).argmax()
                 labels.append((line[best, 0], line[best, 1], threshold(risk)))
                 taken = np.vstack([taken, shares[best]])
     return labels

@@ -25,7 +25,7 @@ from engine.progress import checkpoint, subtask
 from engine.tables.cohort import Cohort
 from engine.tables.numbers import format_number
 from gui.plots.boundary import boundary_caption, draw_boundary
-from gui.plots.effects import draw_forest, draw_risk_curve, forest_height
+from gui.plots.effects import draw_forest, draw_risk_curve, forest_height, risk_curve_height
 from gui.plots.nomogram import draw_nomogram, nomogram_height
 from gui.plots.performance import draw_calibration, draw_decision, draw_roc
 from gui.report.blocks import TALLEST_FIGURE, Report
@@ -108,7 +108,13 @@ def _effects(report: Report, analysis: Analysis) -> None:
         if model.design.knots[position]:
             title = _("Risk by {name}").format(name=variable.title)
             note = _("The other predictors are held at their typical values.")
-            report.figure(title, note, partial(draw_risk_curve, model=model, position=position), 280, PLOT_WIDTH)
+            report.figure(
+                title,
+                note,
+                partial(draw_risk_curve, model=model, position=position),
+                risk_curve_height(model, position),
+                PLOT_WIDTH,
+            )
 
 
 def _forest_pages(effects: list[Effect]) -> list[list[Effect]]:

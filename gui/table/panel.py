@@ -45,6 +45,7 @@ class TablePanel(QWidget):
         self._edits_over.timeout.connect(self._release)
         self.view.chose.connect(self._chose)
         session.opened.connect(self._opened)
+        session.typing_wanted.connect(self.view.finish_typing)
         for signal in (session.data_changed, session.fit_changed, session.cutoff_changed):
             signal.connect(self._follow)
         session.selection_changed.connect(self._follow_selection)

@@ -1,5 +1,10 @@
 """A table of results, as tall as its rows, that copies into Excel or Word."""
 
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
@@ -10,6 +15,7 @@ from gui.widgets.basics import column, icon_button, label, row
 from gui.widgets.clipboard import copy_table
 
 ROW_HEIGHT = 24
+PADDING = 13
 MOST_ROWS_SHOWN = 40
 
 
@@ -45,6 +51,29 @@ class ReadoutView(QWidget):
             super().keyPressEvent(event)
 
 
+@dataclass(frozen=True)
+class _Text:
+    """A cell on one line and on two, with the width that each needs."""
+
+    whole: str
+    broken: str
+    wide: int
+    narrow: int
+
+    @classmethod
+    def of(cls, text: str, measure: Callable[[str], int]) -> "_Text":
+        interval = re.search(r"(?<=[\d%]) (?=[(\[])", text)
+        places = (
+            [interval.start()] if interval else [found.start() for found in re.finditer(r"(?<=\S)[ （]|(?<=，)", text)]
+        )
+        halves = min(
+            ((text[:at], text[at:].strip()) for at in places),
+            key=lambda parts: max(map(measure, parts)),
+            default=(text,),
+        )
+        return cls(text, "\n".join(halves), PADDING + measure(text), PADDING + max(map(measure, halves)))
+
+
 class _Grid(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -60,45 +89,68 @@ class _Grid(QTableWidget):
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setSectionsClickable(False)
+        self._columns: list[list[_Text]] = []  # each with its heading first
         self._widths: list[int] = []
+        self._labels = 0
 
     def fill(self, readout: Readout) -> None:
-        def cell(position: int, text: str) -> QTableWidgetItem:
-            item = QTableWidgetItem(text)
-            side = Qt.AlignmentFlag.AlignLeft if position < readout.labels else Qt.AlignmentFlag.AlignRight
-            item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
-            return item
-
         self.setAccessibleName(readout.title)
         self.setColumnCount(len(readout.header))
         self.setRowCount(len(readout.rows))
-        for position, text in enumerate(readout.header):
-            self.setHorizontalHeaderItem(position, cell(position, text))
-        for line, texts in enumerate(readout.rows):
-            for position, text in enumerate(texts):
-                self.setItem(line, position, cell(position, text))
-        measure = self.fontMetrics().horizontalAdvance
-        self._widths = [14 + max(map(measure, texts)) for texts in zip(readout.header, *readout.rows, strict=True)]
+        measure, self._labels = cache(self.fontMetrics().horizontalAdvance), readout.labels
+        self._columns = [
+            [_Text.of(text, measure) for text in texts] for texts in zip(readout.header, *readout.rows, strict=True)
+        ]
+        self._widths = []
         self._lay_out()
 
     def _lay_out(self) -> None:
-        """Spare width is shared out; without enough of it the table scrolls, since no figure may be cut short."""
-        long = self.rowCount() > MOST_ROWS_SHOWN
-        spare = (
-            self.width()
-            - 2 * self.frameWidth()
-            - sum(self._widths)
-            - long * self.verticalScrollBar().sizeHint().width()
-        )
-        for position, width in enumerate(self._widths):
-            self.setColumnWidth(position, width + max(spare, 0) // len(self._widths))
-        height = self.horizontalHeader().sizeHint().height() + ROW_HEIGHT * min(self.rowCount(), MOST_ROWS_SHOWN)
-        self.setFixedHeight(
-            height + 2 * self.frameWidth() + (spare < 0) * self.horizontalScrollBar().sizeHint().height()
-        )
+        """To fit, names go onto two lines, and then intervals do. No text is cut short: the table scrolls instead."""
+        if not self._columns:
+            return
+        room = self.width() - 2 * self.frameWidth()
+        room -= (self.rowCount() > MOST_ROWS_SHOWN) * self.verticalScrollBar().sizeHint().width()
+        for wrapped in (0, self._labels, len(self._columns)):
+            widths = [
+                max(
+                    text.narrow if position < wrapped or (wrapped and not line) else text.wide
+                    for line, text in enumerate(texts)
+                )
+                for position, texts in enumerate(self._columns)
+            ]
+            if sum(widths) <= room:
+                break
+        spare = max(room - sum(widths), 0)
+        for position, width in enumerate(widths):
+            self.setColumnWidth(position, width + spare // len(widths))
+        if widths != self._widths:
+            self._widths = widths
+            self._write_cells()
+        rows = sum(map(self.rowHeight, range(min(self.rowCount(), MOST_ROWS_SHOWN))))
+        bar = (sum(widths) > room) * self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + bar + 2 * self.frameWidth())
+
+    def _write_cells(self) -> None:
+        for line, texts in enumerate(zip(*self._columns, strict=True), -1):
+            shown = [
+                text.whole if text.wide <= width else text.broken
+                for text, width in zip(texts, self._widths, strict=True)
+            ]
+            for position, text in enumerate(shown):
+                item = QTableWidgetItem(text)
+                side = Qt.AlignmentFlag.AlignLeft if position < self._labels else Qt.AlignmentFlag.AlignRight
+                item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+                if line < 0:
+                    self.setHorizontalHeaderItem(position, item)
+                else:
+                    self.setItem(line, position, item)
+            extra_lines = max(text.count("\n") for text in shown)
+            self.setRowHeight(line, ROW_HEIGHT + extra_lines * self.fontMetrics().height())
 
     def sizeHint(self) -> QSize:
-        return QSize(sum(self._widths) + 2 * self.frameWidth(), self.height())
+        return QSize(
+            sum(max(text.wide for text in texts) for texts in self._columns) + 2 * self.frameWidth(), self.height()
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -29,9 +29,10 @@ class ValueFields(QWidget):
         for position, variable in enumerate(variables):
             field = self._field(variable)
             self.fields.append(field)
-            grid.addWidget(label(variable.caption, wrap=len(variable.caption) > 26), 2 * position, 0)
-            grid.addWidget(field, 2 * position, 1)
-            if hints and hints[position]:
+            grid.addWidget(label(variable.caption, wrap=True), 2 * position, 0)
+            hinted = bool(hints and hints[position])
+            grid.addWidget(field, 2 * position, 1, 1, 1 if hinted else 2)
+            if hinted:
                 grid.addWidget(label(hints[position], "muted"), 2 * position, 2)
             grid.addWidget(self.errors[position], 2 * position + 1, 0, 1, 3)
             self.errors[position].hide()
@@ -90,7 +91,7 @@ class ValueFields(QWidget):
 
     def _field(self, variable: Variable) -> QLineEdit | Choice:
         if variable.levels:
-            choice = Choice(variable.caption, enumerate(variable.levels), min(max(map(len, variable.levels)), 16))
+            choice = Choice(variable.caption, enumerate(variable.levels), min(max(map(len, variable.levels)), 10))
             choice.setCurrentIndex(-1)
             choice.currentIndexChanged.connect(self._changed)
             return choice

@@ -3,12 +3,12 @@ from functools import partial
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from engine.project import load_project
 from engine.tables.edits import set_cell
 from engine.tables.examples import EXAMPLES
-from tests.gui.driving import DATA, answer, click, command, give_path, named, open_trained, settle, words
+from tests.gui.driving import DATA, answer, click, command, give_path, named, open_trained, settle, type_into, words
 
 EXAMS = DATA / "two-exams.txt"
 
@@ -134,3 +134,19 @@ def test_pasting_makes_an_unsaved_table(qtbot, window, session):
     click(qtbot, window, "Paste from a spreadsheet")
     settle(qtbot, session)
     assert len(session.cohort) == 160 and session.unsaved
+
+
+@pytest.mark.parametrize("leave", ["save", "close"])
+def test_a_half_typed_cell_is_not_lost(qtbot, window, session, tmp_path, leave):
+    open_trained(qtbot, session, EXAMS)
+    session.mark_saved(session.project, tmp_path / "a.ldproj")
+    table = named(window, "Patients")
+    qtbot.keyClick(table, Qt.Key.Key_F2)
+    type_into(qtbot, table.findChild(QLineEdit), "41.5", then=None)
+    if leave == "save":
+        window.documents.save()
+    else:
+        window.close()
+        answer(qtbot, "Save")
+    settle(qtbot, session)
+    assert load_project(tmp_path / "a.ldproj").table.text(0, 0) == "41.5"

@@ -6,6 +6,9 @@ import statsmodels.api as sm
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor
 
+from engine.analysis import Settings
+from engine.evaluation.scheme import Scheme
+from engine.tables.reading import read_table
 from gui.dialogs.patient import PatientDialog
 from gui.panels.canvas import Canvas
 from gui.theme import LIGHT
@@ -84,9 +87,8 @@ def test_the_cutoff_moves_the_boundary(qtbot, window, session, canvas):
 
 
 def test_pointing_gives_the_risk(qtbot, window, canvas):
-    qtbot.mouseMove(canvas.plot.viewport(), place(canvas, 30, 30))
-    qtbot.wait(20)
-    qtbot.mouseMove(canvas.plot.viewport(), place(canvas, 60, 70))
+    for point in ((30, 30), (60, 70)):
+        qtbot.mouseMove(window.windowHandle(), canvas.plot.mapTo(window, place(canvas, *point)))
     (line,) = (line for line in words(window).splitlines() if line.startswith("Exam 1 = "))
     x, y, shown = (float(part.split()[-1].rstrip("%")) for part in line.split(", "))
     assert (x, y) == pytest.approx((60, 70), abs=0.5)
@@ -119,7 +121,8 @@ def test_a_large_cohort_is_a_density_until_zoomed(qtbot, window, session, tmp_pa
     values = random.normal(size=(30_000, 2))
     path = tmp_path / "large.csv"
     np.savetxt(path, np.column_stack([values, values[:, 0] + random.logistic(size=30_000) > 0]), "%.4f", ",")
-    open_trained(qtbot, session, path)
+    session.open_table(read_table(path), path, Settings(scheme=Scheme("holdout")), trained=True)
+    settle(qtbot, session)
     canvas = window.findChild(Canvas)
     dense = colours_near(canvas, 1.5, 0, reach=4)
     assert np.mean([colour.red() - colour.blue() for colour in dense]) > 50

@@ -3,6 +3,8 @@
 import gc
 import os
 import random
+import shutil
+from pathlib import Path
 
 import psutil
 import pytest
@@ -37,7 +39,8 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 class Monkey:
-    def __init__(self, qtbot, window):
+    def __init__(self, qtbot, window, folder):
+        self.files = [Path(shutil.copy(path, folder)) for path in FILES]  # it may press Save
         self.qtbot, self.window, self.session, self.random = qtbot, window, window.session, random.Random(SEED)
 
     def act(self):
@@ -113,7 +116,7 @@ class Monkey:
             action.trigger()
 
     def open(self):
-        self.window.documents.open(self.random.choice(FILES))
+        self.window.documents.open(self.random.choice(self.files))
 
     def close(self):
         self.window.documents.close()
@@ -155,11 +158,15 @@ class Monkey:
         self.qtbot.wait(50)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()
-        return psutil.Process().memory_info().rss / 2**20, psutil.Process().num_threads(), len(QApplication.allWidgets())
+        return (
+            psutil.Process().memory_info().rss / 2**20,
+            psutil.Process().num_threads(),
+            len(QApplication.allWidgets()),
+        )
 
 
-def test_soak(qtbot, window):
-    monkey, checked, rests = Monkey(qtbot, window), 0, []
+def test_soak(qtbot, window, tmp_path):
+    monkey, checked, rests = Monkey(qtbot, window, tmp_path), 0, []
     for _half in range(2):
         window.documents.open(FILES[0])
         settle(qtbot, window.session)

@@ -93,6 +93,11 @@ def test_reference_order_and_unused_levels():
     assert cohort.columns[0].tolist() == [1, 0, 0, 1]
 
 
+def test_stages_sort_by_their_letters_whatever_their_case():
+    table = table_of(stage=["III", "II", "I", "IV"] * 2, y=[0, 1, 0, 1, 1, 0, 1, 0])
+    assert cohort_of(table).variables[0].levels == ("I", "II", "III", "IV")
+
+
 def test_ids_are_set_aside_and_measurements_are_not():
     count = np.arange(40)
     table = table_of(
