@@ -59,5 +59,5 @@ def race(entrants: Mapping[str, Work], rounds: int = 3) -> tuple[dict[str, float
 def against_fastest(work: str, times: Mapping[str, float], goal: float) -> Row:
     peer = min((name for name in times if name != OURS), key=times.__getitem__)
     ratio = times[peer] / times[OURS]
-    beside = f"**{ratio:.1f}×** {peer} ({duration(times[peer])})"
+    beside = f"**{math.floor(10 * ratio) / 10}×** {peer} ({duration(times[peer])})"
     return Row(work, duration(times[OURS]), beside, f"{goal:g}×", ratio >= goal)

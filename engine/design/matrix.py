@@ -46,6 +46,7 @@ class Matrix:
         self.blocks = row_blocks(self.rows, self.width)
         self._keeps = self.rows * self.width <= MOST_KEPT_CELLS
         self._kept: dict[int, Floats] = {}
+        self._gram: Floats | None = None
         self._pairs: tuple[Floats, Indices] | None = None
 
     def block(self, rows: slice) -> Floats:
@@ -82,9 +83,10 @@ class Matrix:
         return Matrix(self.design, [column.take(patients) for column in self.columns])
 
     def gram(self) -> Floats:
-        """The mean of x xᵀ over patients."""
-        gram: Floats = self.total(lambda block, _rows: (block.dot(block.T),))[0] / self.rows
-        return gram
+        """The mean of x xᵀ over patients. Read it; do not change it."""
+        if self._gram is None:
+            self._gram = self.total(lambda block, _rows: (block.dot(block.T),))[0] / self.rows
+        return self._gram
 
     def weighted_grams(self, block: Floats, weights: Floats) -> Floats:
         """Σ w x xᵀ over a block's patients, for each row of non-negative weights."""

@@ -57,7 +57,7 @@ def describe_domain(cohort: Cohort) -> Domain:
     if whole:
         low, high = ordered[:, 0], ordered[:, -1]
     else:
-        low, high = np.array(list(in_parallel(lambda column: (column.min(), column.max()), cohort.columns)), float).T
+        low, high = _ranges(cohort.columns)
     two_valued = ((sample == low[:, None]) | (sample == high[:, None])).all(axis=1)
     if not whole:
         two_valued[two_valued] = [is_two_valued(cohort.columns[position]) for position in np.flatnonzero(two_valued)]
@@ -78,6 +78,13 @@ def describe_domain(cohort: Cohort) -> Domain:
     lower, typical, upper = quartiles
     shape = _ellipsoid(sample[continuous]) if continuous else (np.zeros(0), np.zeros(0), 0.0)
     return Domain(low, lower, typical, upper, high, tuple(two_valued.tolist()), tuple(continuous), *shape)
+
+
+def _ranges(columns: Sequence[Values]) -> Floats:
+    together = max(2**20 // len(columns[0]), 1)  # so that a task is worth handing to a thread
+    tasks = [columns[start : start + together] for start in range(0, len(columns), together)]
+    ranges = in_parallel(lambda task: [(column.min(), column.max()) for column in task], tasks)
+    return np.concatenate(list(ranges), dtype=float).T
 
 
 def _refuse_wild(variable: Variable, ordered: Floats, low: float, high: float) -> None:

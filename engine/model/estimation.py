@@ -14,7 +14,7 @@ from ..solvers.firth import highest_peak
 from ..solvers.folds import stratified_folds
 from ..solvers.gradient_descent import gradient_descent, safe_step
 from ..solvers.newton import MOST_STEPS, Solution, newton
-from ..solvers.objective import Objective, signs_of
+from ..solvers.objective import Objective, sigmoid, signs_of
 from ..solvers.path import FOLDS, LambdaSearch, Penalty, penalise, search_lambda
 from ..solvers.recalibration import fit_intercept
 from ..solvers.scipy_methods import scipy_minimise
@@ -93,6 +93,10 @@ def _newton(objective: Objective, learnt: Learnt, most_steps: int | None, trace:
         small = Objective(matrix, signs_of(diseased), weights[None], ridge, objective.lasso)
         pilot = newton(replace(small, ridge=0) if small.lasso else small, start, tolerance=1e-6)
         start, hessian = pilot.theta, pilot.hessian
+    elif objective.costly:
+        # The null model gives everybody one risk, so its Hessian follows from the search for collinear terms.
+        risk = sigmoid(start[0, 0])
+        hessian = risk * (1 - risk) * objective.matrix.gram()[None]
     trace.start(objective.matrix.design)
     return newton(objective, start, hessian, most_steps=most_steps or MOST_STEPS, watch=trace)
 
