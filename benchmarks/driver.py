@@ -123,7 +123,7 @@ class Driver:
 
         def move(frame: int) -> None:
             view.translateBy(x=0.01 * view.viewRect().width())
-            view.scaleBy(0.97 if frame % 2 else 1.02)
+            view.scaleBy([0.97 if frame % 2 else 1.02] * 2)
             self.application.processEvents()
 
         return median(self.time(partial(move, frame), finished) for frame in range(frames))

@@ -27,6 +27,7 @@ from .harness import OURS, Row, against_fastest, duration, timed
 ROWS = 1_000_000
 STEPS = 486_000
 ORANGE = os.environ.get("ORANGE_PYTHON")
+ORANGE_OFFLINE = "[startup]\ncheck-updates=false\n[notifications]\ncheck-notifications=false\n"
 BUNDLE = ROOT / "dist" / "LogitDesk" / "LogitDesk"
 
 
@@ -41,7 +42,7 @@ def rows() -> Iterator[Row]:
         small, large = folder / "rings.csv", folder / "registry.csv"
         rings().to_csv(small, index=False)
         cohort(ROWS, 20).to_csv(large, index=False, float_format="%.5g")
-        yield _degree(driver, small)
+        yield from _degree(driver, small)
         yield _descent(driver)
         yield from _registry(driver, large)
         driver.close()
@@ -54,20 +55,24 @@ def _versus_orange(work: str, ours: float, theirs: float | None, goal: float) ->
     return against_fastest(work, {OURS: ours, "Orange3": theirs}, goal)
 
 
-def _degree(driver, path: Path) -> Row:
+def _degree(driver, path: Path) -> Iterator[Row]:
     driver.open(path)
     driver.train()
 
     def change(degree: int) -> float:
         return driver.time(partial(driver.change_recipe, degree=degree), driver.shows_model)
 
-    ours = median((change(4), change(5))[1] for _round in range(7))
+    times = {}
+    for name, strength in (("λ chosen by cross-validation", None), ("λ fixed, as in Orange", 1.0)):
+        driver.change_recipe(strength=strength)
+        times[name] = median((change(4), change(5))[1] for _round in range(7))
     driver.session.close_document()
     theirs = None
     if ORANGE:
         script = Path(__file__).with_name("_orange.py")
         theirs = float(subprocess.run([ORANGE, script, path], capture_output=True, check=True).stdout.split()[-1])
-    return _versus_orange("Change degree to 5 on 118 rows: choose λ, refit, repaint", ours, theirs, 15)
+    for name, ours in times.items():
+        yield _versus_orange(f"Degree 5 on 118 rows, refit and repaint: {name}", ours, theirs, 15)
 
 
 def _descent(driver) -> Row:
@@ -132,6 +137,8 @@ def _launch(folder: Path) -> Row:
         return elapsed
 
     ours = min(until_window([BUNDLE], "LogitDesk") for _round in range(4))
+    (settings := folder / "CONFIG" / "biolab.si" / "Orange.ini").parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text(ORANGE_OFFLINE)
     orange = [ORANGE, "-m", "Orange.canvas", "--no-welcome", "--no-splash"]
     theirs = min(until_window(orange, "Untitled") for _round in range(3)) if ORANGE else None
     return _versus_orange(work, ours, theirs, 6)

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from engine import __version__
 from gui.faults import FaultHandler
@@ -54,6 +55,8 @@ def share_the_interpreter(application: QApplication) -> None:
     """Make Python's threads good neighbours to the window's."""
     # The window waits this long for the GIL each time Qt calls into Python, which is hundreds of times a repaint.
     sys.setswitchinterval(0.0005)
+    # BLAS's threads spin after each small product, which slows drawing. Large work has threads of its own.
+    threadpool_limits(1, "blas")
     # Left to itself, the cycle collector could finalise a widget on a worker thread.
     gc.disable()
     collector = QTimer(application, interval=1000)

@@ -22,7 +22,7 @@ class Run:
 
 
 class Playback(QObject):
-    moved = Signal()
+    moved = Signal()  # while streaming or replaying; the session announces the end of a run
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -65,7 +65,8 @@ class Playback(QObject):
     def end(self) -> None:
         self._stream.stop()
         self._drawn.stop()
-        self.seek(None)
+        self._replay.stop()
+        self.position = None
 
     def clear(self) -> None:
         self.earlier, self.run = [], None

@@ -31,6 +31,7 @@ from gui.history import History
 from gui.playback import Playback
 from gui.tasks import Tasks
 
+PAUSE_MS = 150  # before validating: the new fit is painted first, and a slider may still be moving
 NO_ROWS = np.zeros(0, dtype=np.intp)
 
 
@@ -342,7 +343,9 @@ class Session(QObject):
             return
         self.validation_problem, title = "", _("Validating…")
         if self.assessment is None:
-            self.tasks.start("validate", partial(_assess, self.fit), self._assessed, title, self._not_validated)
+            self.tasks.start(
+                "validate", partial(_assess, self.fit), self._assessed, title, self._not_validated, PAUSE_MS
+            )
         else:
             work = partial(validate, self.fit, self.settings.scheme, self.validation)
             self.tasks.start(

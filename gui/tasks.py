@@ -1,8 +1,9 @@
 """Work that runs off the window's thread. This is the only file that touches QThread."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal
@@ -22,11 +23,12 @@ class Job:
     done: Callable[[Any], object]
     refused: Callable[[Refusal], object]
     title: str
+    delay_ms: int
     fraction: float | None = None
-    cancelled: bool = False
+    cancelled: Event = field(default_factory=Event)
 
     def listen(self, fraction: float | None) -> None:
-        if self.cancelled:
+        if self.cancelled.is_set():
             raise Cancelled
         if fraction is not None:
             self.fraction = fraction
@@ -41,8 +43,9 @@ class _Worker(QThread):
 
     def run(self) -> None:
         try:
-            with listening(self.job.listen):
-                self.result = self.job.work()
+            if not self.job.cancelled.wait(self.job.delay_ms / 1000):
+                with listening(self.job.listen):
+                    self.result = self.job.work()
         except MemoryError:
             self.error = Refusal(_("This computer does not have enough memory for that. Nothing was changed."))
         except Exception as error:
@@ -69,13 +72,14 @@ class Tasks(QObject):
         done: Callable[[Result], object],
         title: str = "",
         refused: Callable[[Refusal], object] | None = None,
+        delay_ms: int = 0,
     ) -> None:
         """`work` must capture the state it needs and touch no widget. A `title` puts it in the status bar.
 
         `done` and `refused` run on the window's thread, unless they are methods of a widget that is gone.
         """
         self.drop(lane)
-        self._wanted[lane] = Job(work, done, refused or self.refused.emit, title)
+        self._wanted[lane] = Job(work, done, refused or self.refused.emit, title, delay_ms)
         self._launch(lane)
         self.changed.emit()
 
@@ -109,7 +113,7 @@ class Tasks(QObject):
         """Abandon work that is out of date."""
         for lane in lanes:
             if job := self._wanted.pop(lane, None):
-                job.cancelled = True
+                job.cancelled.set()
                 self.changed.emit()
 
     def cancel(self, lane: str) -> None:
@@ -136,7 +140,7 @@ class Tasks(QObject):
         lane, job, result, error = worker.lane, worker.job, worker.result, worker.error
         del self._workers[lane], worker.job, worker.result, worker.error
         worker.deleteLater()
-        if job.cancelled:
+        if job.cancelled.is_set():
             self._launch(lane)
             return
         del self._wanted[lane]

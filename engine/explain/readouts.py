@@ -73,12 +73,15 @@ def out_of_hundred(probability: float) -> str:
 
 
 def coefficient_table(model: Model) -> Readout:
+    """One term of a curve cannot change while the others stay, so it has no odds ratio of its own."""
+    curved = {factor.variable for term in model.design.terms for factor in term if factor.curved}
     rows = tuple(
         (
             term_name(term, model.variables),
             number(odds.estimate, 6),
             number(odds.se),
-            *_odds_cells(odds if term else None),
+            _odds_cells(odds if term and not any(factor.variable in curved for factor in term) else None)[0],
+            p_value(odds.p),
         )
         for term, odds in coefficients(model).items()
     )

@@ -1,5 +1,7 @@
 """What every panel shares: it redraws from the session when that changes, and only while it can be seen."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -10,6 +12,21 @@ from gui.session import Session
 GRACE_MS = 120
 
 
+class Redraw(QTimer):
+    """Many requests become one call."""
+
+    def __init__(self, parent: QWidget, session: Session, draw: Callable[[], object]) -> None:
+        super().__init__(parent, singleShot=True)
+        self._session = session
+        self.timeout.connect(draw)
+
+    def request(self) -> None:
+        if not self._session.settling:
+            self.start(0)
+        elif not self.isActive():
+            self.start(GRACE_MS)
+
+
 class Panel(QWidget):
     """Connect the session only to bound methods: unlike lambdas, they let go when the panel is deleted."""
 
@@ -17,8 +34,7 @@ class Panel(QWidget):
         super().__init__()
         self.session = session
         self._outdated = True
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._catch_up)
+        self._redraw = Redraw(self, session, self._catch_up)
 
     def follow(self, *signals: SignalInstance) -> None:
         for signal in signals:
@@ -30,10 +46,7 @@ class Panel(QWidget):
 
     def outdate(self) -> None:
         self._outdated = True
-        if not self.session.settling:
-            self._timer.start(0)
-        elif not self._timer.isActive():
-            self._timer.start(GRACE_MS)
+        self._redraw.request()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -19,7 +19,7 @@ from gui.plots.frame import Frame
 from gui.plots.items import DASHED, Range, blend, faded, pen, points
 from gui.plots.plot import Plot
 
-MOST_GRID_POINTS = 130
+MOST_GRID_POINTS = 96
 GRID_BUDGET = 1e8  # multiplications for one redraw
 WIDEST_LOGIT = 1e6
 MOST_AVOIDED = 700

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.arrays import Indices
 from engine.i18n import _, ngettext
 from engine.tables.table import Table
+from gui.panels.panel import Redraw
 from gui.session import Session
 from gui.table.editing import Editor
 from gui.table.marks import Marks, marks_of
@@ -43,6 +44,7 @@ class TablePanel(QWidget):
 
         self._edits_over = QTimer(self, singleShot=True)
         self._edits_over.timeout.connect(self._release)
+        self._rescored = Redraw(self, session, self._show_scores)
         self.view.chose.connect(self._chose)
         session.opened.connect(self._opened)
         session.typing_wanted.connect(self.view.finish_typing)
@@ -69,7 +71,11 @@ class TablePanel(QWidget):
             self._show_table(session.table)
         self._sorter.scores_changed()
         self._edits_over.start(0)
+        self._rescored.request()
+
+    def _show_scores(self) -> None:
         self._describe()
+        self.view.redraw_risks()
 
     def _show_table(self, table: Table | None) -> None:
         patients, old = self._patients, self._patients.table
@@ -82,6 +88,7 @@ class TablePanel(QWidget):
         if old is not None and table is not None:
             self._sorter.table_replaced(old, table)
         patients.fit_shape()
+        self._describe()
         self.view.redraw()
         if table is None:
             self.session.tasks.drop("marks")
@@ -93,6 +100,7 @@ class TablePanel(QWidget):
     def _marked(self, marks: Marks) -> None:
         self._patients.marks = marks
         self._describe()
+        self.view.redraw()
 
     def _release(self) -> None:
         if not self.session.tasks.busy("edit") and (self._patients.pending or self._patients.locked):
@@ -123,7 +131,6 @@ class TablePanel(QWidget):
         self.remark.setText(self._remark())
         self.remark.setToolTip(tip(self.remark.text()))
         self._editor.enable()
-        self.view.redraw()
 
     def _remark(self) -> str:
         session, chosen = self.session, self.session.selection

@@ -94,6 +94,9 @@ class PatientsView(QTableView):
         for part in (self, numbers, self.horizontalHeader()):
             part.viewport().update()
 
+    def redraw_risks(self) -> None:
+        self.viewport().update(self.columnViewportPosition(RISK), 0, self.columnWidth(RISK), self.height())
+
     def measure_columns(self) -> None:
         table = self.patients.table
         if table is None:
