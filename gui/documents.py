@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, QSettings
 from PySide6.QtGui import QGuiApplication
@@ -47,24 +48,17 @@ class Documents(QObject):
     def open(self, path: Path) -> None:
         path, title = path.absolute(), _("Opening {name}…").format(name=path.name)
 
-        def replace_with(show: Callable[[], object]) -> None:
-            _remember(path)
-            self.when_safe(show)
+        def load(read: Callable[[Path], Any], show: Callable[[Any, Path], object]) -> None:
+            def loaded(content: object) -> None:
+                _remember(path)
+                self.when_safe(partial(show, content, path))
+
+            self.session.tasks.start("open", partial(read, path), loaded, title)
 
         if path.suffix.lower() == storage.SUFFIX:
-            self.session.tasks.start(
-                "open",
-                partial(storage.load_model, path),
-                lambda model: replace_with(partial(self.session.open_model, model, path)),
-                title,
-            )
+            load(storage.load_model, self.session.open_model)
         elif path.suffix.lower() == project.SUFFIX:
-            self.session.tasks.start(
-                "open",
-                partial(project.load_project, path),
-                lambda found: replace_with(partial(self.session.open_project, found, path)),
-                title,
-            )
+            load(project.load_project, self.session.open_project)
         else:
             self._read(partial(_read_file, path), path, title)
 

@@ -1,14 +1,12 @@
 """The one holder of state. A change clears whatever it outdates at once, then works it out again."""
 
-from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 
 from engine.analysis import Settings
 from engine.arrays import Floats, Indices
@@ -27,9 +25,8 @@ from engine.solvers.objective import sigmoid
 from engine.tables.cohort import Cohort
 from engine.tables.selection import build_cohort
 from engine.tables.table import Table
-from gui.history import History
+from gui.draft import Draft
 from gui.playback import Playback
-from gui.tasks import Tasks
 
 PAUSE_MS = 150  # before validating: the new fit is painted first, and a slider may still be moving
 NO_ROWS = np.zeros(0, dtype=np.intp)
@@ -54,10 +51,8 @@ class Kept:
     validation: Validation | None
 
 
-class Session(QObject):
+class Session(Draft):
     opened = Signal()  # another document
-    typing_wanted = Signal()  # asks for a cell that is still being typed to be entered
-    data_changed = Signal()  # table, cohort, domain or problem
     settings_changed = Signal()
     fit_changed = Signal()  # fit, risks, stopped or problem; also whenever training starts
     cutoff_changed = Signal()  # the fit's cut-off, and so `confusion`
@@ -66,22 +61,15 @@ class Session(QObject):
     selection_changed = Signal()
     patient_changed = Signal()
     view_changed = Signal()
-    saved = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.tasks = Tasks(self)
         self.tasks.cancelled.connect(self._cancelled)
         self.playback = Playback(self)
         self._reset(None, Settings(), None)
 
-    def _reset(self, table: Table | None, settings: Settings, path: Path | None) -> None:
-        self.tasks.drop("edit")
-        self.table, self.settings, self.path = table, settings, path
-        self._as_saved = (table, settings)
-        self._edits: deque[Callable[[Table], Table]] = deque()
-        self._waiting: list[Callable[[], object]] = []
-        self.history = History()
+    def _reset(self, table: Table | None, settings: Settings, path: Path | None, saved: bool = True) -> None:
+        self._begin(table, settings, path, saved)
         self.opened_model: Model | None = None  # a .ldmodel, with no data
         self.live = False  # after the first fit, every change refits
         self.kept: tuple[Kept, ...] = ()
@@ -136,23 +124,6 @@ class Session(QObject):
         return any(map(self.tasks.busy, ("edit", "cohort", "train", "cutoff")))
 
     @property
-    def unsaved(self) -> bool:
-        table, settings = self._as_saved
-        changed = self.table is not table or self.settings != settings or self.tasks.busy("edit")
-        return self.table is not None and changed
-
-    @property
-    def name(self) -> str:
-        if self.path:
-            return self.path.name
-        return "" if self.table is None else self.table.source.name or _("Untitled")
-
-    @property
-    def stem(self) -> str:
-        """For naming the files that are made from this one."""
-        return Path(self.name).stem
-
-    @property
     def project(self) -> Project | None:
         return None if self.table is None else Project(self.table, self.settings, self.model)
 
@@ -167,9 +138,7 @@ class Session(QObject):
         saved: bool = True,
     ) -> None:
         """`saved` is false for a table that could not be had again just by opening a file."""
-        self._reset(table, settings or Settings(), path)
-        if not saved:
-            self._as_saved = (None, self.settings)
+        self._reset(table, settings or Settings(), path, saved)
         self.live = trained
         self._build_cohort()
         self._announce_document()
@@ -189,10 +158,6 @@ class Session(QObject):
         self._reset(None, Settings(), None)
         self._announce_document()
 
-    def mark_saved(self, project: Project, path: Path) -> None:
-        self._as_saved, self.path = (project.table, project.settings), path
-        self.saved.emit()
-
     def _announce_document(self) -> None:
         for signal in (
             self.opened,
@@ -210,46 +175,9 @@ class Session(QObject):
 
     # The table
 
-    def edit(self, change: Callable[[Table], Table]) -> None:
-        """Changes run off the window's thread, in order, and each can be undone. One that refuses is reported."""
-        self._edits.append(change)
-        self._next_edit()
-
-    def after_edits(self, then: Callable[[], object]) -> None:
-        """Once every change under way, even a half-typed cell, is in `table`."""
-        self.typing_wanted.emit()
-        self._waiting.append(then)
-        self._next_edit()
-
-    def undo(self) -> None:
-        if self.table is not None and self.history.past and not self.tasks.busy("edit"):
-            self._replace_table(self.history.undo(self.table))
-
-    def redo(self) -> None:
-        if self.table is not None and self.history.future and not self.tasks.busy("edit"):
-            self._replace_table(self.history.redo(self.table))
-
     def select(self, rows: Indices) -> None:
         self.selection = rows
         self.selection_changed.emit()
-
-    def _next_edit(self) -> None:
-        if self.table is not None and self._edits and not self.tasks.busy("edit"):
-            work = partial(self._edits.popleft(), self.table)
-            self.tasks.start("edit", work, self._edited, _("Changing the table…"), self._edit_refused)
-        while self._waiting and not self.tasks.busy("edit"):
-            self._waiting.pop(0)()
-
-    def _edited(self, table: Table) -> None:
-        if self.table is not None and table is not self.table:
-            self.history.record(self.table)
-            self._replace_table(table)
-        self._next_edit()
-
-    def _edit_refused(self, refusal: Refusal) -> None:
-        self.data_changed.emit()
-        self.tasks.refused.emit(refusal)
-        self._next_edit()
 
     def _replace_table(self, table: Table) -> None:
         if self.table is None or len(table) != len(self.table) or table.source != self.table.source:
@@ -374,10 +302,6 @@ class Session(QObject):
             self.fit_changed.emit()
         elif lane == "validate":
             self._not_validated(Refusal(_("Validation was cancelled.")))
-        elif lane == "edit":
-            self._edits.clear()
-            self._waiting.clear()
-            self.data_changed.emit()
 
     # What is being looked at
 

@@ -29,11 +29,6 @@ def varying(variables: tuple[Variable, ...], held: Floats, changes: Mapping[int,
     return columns
 
 
-def plane(variables: tuple[Variable, ...], held: Floats, axes: tuple[int, int], xs: Floats, ys: Floats) -> list[Values]:
-    """Columns for every point of a grid, row by row of `ys`."""
-    return varying(variables, held, {axes[0]: np.tile(xs, len(ys)), axes[1]: ys.repeat(len(xs))})
-
-
 def span_of(model: Model, position: int, points: int = CURVE_POINTS) -> Floats:
     """The values that a predictor took in training: its levels, its two values, or its range in even steps."""
     if levels := model.variables[position].levels:

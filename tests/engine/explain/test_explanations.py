@@ -11,7 +11,7 @@ from engine.explain.contributions import contributions
 from engine.explain.effects import effects
 from engine.explain.equation import equation
 from engine.explain.nomogram import nomogram
-from engine.explain.surface import plane, risk_curve
+from engine.explain.surface import risk_curve, varying
 from engine.model.fitting import fit
 from engine.model.prediction import predict, risks
 from engine.model.recipe import Recipe
@@ -123,5 +123,5 @@ def test_curves_and_planes_agree_with_single_predictions():
     model = fit(clinic_cohort(), Recipe(degree=2)).model
     curve, typical = risk_curve(model, 3), model.domain.typical
     assert_allclose(curve.risks.low, [predict(model, [*typical[:3], level]).low for level in range(3)])
-    grid = risks(model, plane(model.variables, PATIENT, (1, 0), np.array([2.0, 3, 4]), np.array([50.0, 60])))
+    grid = risks(model, varying(model.variables, PATIENT, {1: np.tile([2.0, 3, 4], 2), 0: np.repeat([50.0, 60], 3)}))
     assert grid.probability.reshape(2, 3)[1, 0] == pytest.approx(predict(model, [60, 2, 1, 2]).probability)
