@@ -1,7 +1,7 @@
 """Using the window as a person does."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QMenu, QMessageBox, QWidget
 
 from engine import ROOT
 from engine.tables.reading import read_table
@@ -69,10 +69,15 @@ def dialog(qtbot, kind):
     return shown()[-1]
 
 
+def menu_named(window, title):
+    """Not through QAction.menu(), after which PySide before 6.10 deletes the menu."""
+    (menu,) = (menu for menu in window.menuBar().findChildren(QMenu) if menu.title() == f"&{title}")
+    return menu
+
+
 def command(qtbot, window, menu, entry):
     """Choose from the menu bar with the mouse."""
-    (title,) = (action for action in window.menuBar().actions() if action.text().replace("&", "") == menu)
-    opened = title.menu()
+    opened = menu_named(window, menu)
     (action,) = (action for action in opened.actions() if action.text() == entry)
     assert action.isEnabled(), f"{entry} is greyed out"
     opened.popup(window.mapToGlobal(window.rect().center()))

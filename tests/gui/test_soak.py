@@ -28,7 +28,7 @@ from engine.model.fitting import fit
 from engine.tables.selection import build_cohort
 from gui.panels.canvas import Canvas
 from gui.plots.plot import Plot
-from tests.gui.driving import DATA, settle, type_into, words
+from tests.gui.driving import DATA, menu_named, settle, type_into, words
 
 ACTIONS, SEED = int(os.environ.get("SOAK_ACTIONS", 400)), int(os.environ.get("SOAK_SEED", 1))
 FILES = [DATA / name for name in ("two-exams.txt", "curved-boundary.csv", "chest-pain-clinic.csv", "SOURCES.md")]
@@ -109,8 +109,8 @@ class Monkey:
                 type_into(self.qtbot, editor, self.random.choice(TEXTS[:5] * 4 + TEXTS))
 
     def command(self):
-        menus = {action.text(): action.menu() for action in self.window.menuBar().actions()}
-        offered = [*menus["&Edit"].actions(), *menus["&Edit"].actions()[:2] * 4, *menus["&Model"].actions()[:4] * 4]
+        edit, model = (menu_named(self.window, title).actions() for title in ("Edit", "Model"))
+        offered = [*edit, *edit[:2] * 4, *model[:4] * 4]
         action = self.random.choice(offered)
         if action.isEnabled() and not action.isSeparator():
             action.trigger()
