@@ -1,6 +1,5 @@
 """Scoring every row of a table into a file."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from ..i18n import _, ngettext
 from ..progress import checkpoint, subtask
 from ..tables.export import write_table
 from ..tables.matching import ColumnMap, patients_in
+from ..tables.reading import sha256_of
 from ..tables.table import Table
 from .model import Model
 from .prediction import call, cautions, risks, too_large
@@ -84,14 +84,8 @@ def score_table(model: Model, table: Table, mapping: ColumnMap, path: Path) -> S
 
 def _is_source(path: Path, table: Table) -> bool:
     """A table knows its file by name and checksum, which holds however the path is spelt."""
-    digest = hashlib.sha256()
     try:
-        if path.resolve().name.casefold() != table.source.name.casefold() or not path.is_file():
-            return False
-        with path.open("rb") as stream:
-            while chunk := stream.read(1 << 21):
-                checkpoint()
-                digest.update(chunk)
+        same_name = path.resolve().name.casefold() == table.source.name.casefold()
+        return same_name and path.is_file() and sha256_of(path) == table.source.sha256
     except OSError:
         return False
-    return digest.hexdigest() == table.source.sha256

@@ -11,14 +11,14 @@ import pandas as pd
 
 from ..arrays import Floats, Values
 from .cells import Coded
-from .grid import Grid
-from .words import MISSING_MARKS
+from .grid import Grid, Store
 
 Columns = list[Floats | Coded]
 Batch = tuple[Columns, dict[int, Values]]  # with the numbers' spellings, where those are wanted
 
 _THREADS = 2
-_GAPS = [*sorted(MISSING_MARKS & {"", "?", ".", "-"}), "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "未查"]
+_LONGEST_NUMBER = 32
+_GAPS = ["", "?", ".", "-", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "未查"]
 
 
 def parsed_blocks(blocks: Iterator[str], delimiter: str, grid: Grid) -> Iterator[tuple[str, Batch | None]]:
@@ -41,24 +41,45 @@ def _parse(block: str, delimiter: str, grid: Grid) -> Batch | None:
     # A first row of the right width makes pandas reject every longer one, where it would shift or cut it.
     data = (delimiter.join("0" * len(stores)) + "\n").encode() + block.encode()
     zeros = any(store.may_be_id and store.numeric for store in stores) and _has_leading_zeros(data, delimiter)
+    other_mark = "." if grid.decimal == "," else ","
     textual = {
         index
         for index, store in enumerate(stores)
-        if not store.numeric or store.decimal != grid.decimal or (zeros and store.may_be_id)
+        if not store.numeric or store.decimal == other_mark or (zeros and store.may_be_id)
     }
     try:
         arrays = _arrays(data, delimiter, grid, textual)
-        if spoilt := {index for index, array in enumerate(arrays) if index not in textual and not _is_faithful(array)}:
+        if spoilt := {i for i, array in enumerate(arrays) if i not in textual and not _is_faithful(array, stores[i])}:
             arrays = _arrays(data, delimiter, grid, textual | spoilt)
+        spellings = _spellings(data, delimiter, grid, len(arrays[0])) if grid.as_typed else {}
     except (ValueError, OverflowError):
         return None
-    batch: Columns = [array[1:] if array.dtype.kind in "fi" else _coded(array[1:]) for array in arrays]
-    if _is_irregular(batch, delimiter, grid):
+    # Between two stray quotation marks, pandas would take whole rows for one cell.
+    if '"' in block and len(arrays[0]) != data.rstrip(b"\n").count(b"\n") + 1:
         return None
-    if not grid.as_typed:
-        return batch, {}
-    typed = _arrays(data, delimiter, grid, set(range(len(stores))))
-    return batch, {i: np.where(pd.isna(texts), "", texts)[1:] for i, texts in enumerate(typed) if stores[i].numeric}
+    batch: Columns = [array[1:] if array.dtype.kind in "fi" else _coded(array[1:]) for array in arrays]
+    return None if _is_irregular(batch, delimiter, grid) else (batch, spellings)
+
+
+def _spellings(data: bytes, delimiter: str, grid: Grid, rows: int) -> dict[int, Values]:
+    """The text of each column of numbers, with no Python object made for a cell. Latin-1 leaves the bytes alone."""
+    if delimiter == " " and not data.isascii():
+        raise ValueError("some bytes of UTF-8 are spaces in Latin-1")
+    cells = np.loadtxt(
+        io.BytesIO(data),
+        f"S{_LONGEST_NUMBER}",
+        comments=None,
+        delimiter=delimiter.strip(" ") or None,
+        quotechar='"',
+        encoding="latin-1",
+        ndmin=2,
+    )
+    numeric = [index for index, store in enumerate(grid.stores) if store.numeric]
+    if len(cells) != rows or cells.view(np.uint8)[:, _LONGEST_NUMBER - 1 :: _LONGEST_NUMBER][:, numeric].any():
+        raise ValueError("rows or cells were cut differently")
+    if f"{delimiter} ".encode() in data or b"\n " in data:
+        cells = np.strings.lstrip(cells, b" ")
+    return {index: cells[1:, index] for index in numeric}
 
 
 def _arrays(data: bytes, delimiter: str, grid: Grid, textual: set[int]) -> list[Any]:
@@ -77,8 +98,10 @@ def _arrays(data: bytes, delimiter: str, grid: Grid, textual: set[int]) -> list[
     return [column.to_numpy() for _name, column in frame.items()]
 
 
-def _is_faithful(array: Any) -> bool:
-    """False where pandas has made a number of "inf" or of a long ID, and so lost its text."""
+def _is_faithful(array: Any, store: Store) -> bool:
+    """False where pandas has made a number of "inf", a long ID or a doubtful 1.234, and so lost its text."""
+    if array.dtype.kind == "f" and store.decimal == "?":
+        return False
     if array.dtype.kind in "fi":
         return bool(np.fmax.reduce(array) < 1e15 and np.fmin.reduce(array) > -1e15)
     return isinstance(array[0], str)
@@ -106,8 +129,8 @@ def _is_irregular(batch: Columns, delimiter: str, grid: Grid) -> bool:
         if not blank.any():
             break
         blank &= flags
-    header = grid.layout.header
-    repeated = header is not None and all(
-        isinstance(column, Coded) and name in column.texts for name, column in zip(header, batch, strict=True) if name
+    repeated = any(
+        all(isinstance(cells, Coded) and name in cells.texts for name, cells in zip(row, batch, strict=False) if name)
+        for row in grid.header_rows[:1]
     )
     return repeated or bool(blank.any())

@@ -123,7 +123,9 @@ class Numbers:
         return format_number(self.values[row])
 
     def all_texts(self) -> list[str]:
-        texts = list(map(format_number, self.values.tolist()))
+        texts = list(map(repr, self.values.tolist()))  # what `format_number` gives for a fraction, but sooner
+        for row in np.flatnonzero(~(self.values % 1 > 0)).tolist():
+            texts[row] = format_number(self.values[row])
         for row, text in zip(self.word_rows.tolist(), self.words.all_texts(), strict=True):
             texts[row] = text
         return texts
@@ -170,7 +172,8 @@ class Spelt(Numbers):
         return str(self.spellings[row])
 
     def all_texts(self) -> list[str]:
-        return list(self.spellings.tolist())
+        texts: list[str] = self.spellings.tolist()
+        return texts
 
     def take(self, rows: Indices | slice) -> "Spelt":
         taken = super().take(rows)

@@ -47,6 +47,13 @@ _LONGEST_LINE = 1 << 22
 _ROWS_ABOVE_DATA = 1000
 _CELL_ENDS = bytes.maketrans(b",;\t\r", b"\n" * 4)
 _NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
+_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|head|meta|style|table)\b", re.IGNORECASE)
+# Exports write ="007" or '007, or pad a cell with a tab, so that Excel keeps it as text.
+_KEPT_AS_TEXT = {
+    '="': re.compile(r'''(?<![^\n,;\t])(?:="([^"\n]*)"|"=""([^"\n]*)""")(?![^\n,;\t])'''),
+    "'": re.compile(r"(?<![^\n,;\t])'([0-9][0-9.Xx]*)(?![^\n,;\t])"),
+}
+_PADDING = re.compile(r'\t+"?(?:,|$)|(?:,|^)"?\t+', re.MULTILINE)
 
 
 def read_delimited(path: Path, options: ReadOptions, as_typed: bool) -> Table:
@@ -93,12 +100,14 @@ def _encoding_of(sample: bytes) -> str:
 
 
 def read_stream(stream: TextIO, options: ReadOptions, as_typed: bool, lines: int) -> Table:
-    first = _read_block(stream, _FIRST_BLOCK).removeprefix("\ufeff")
+    first = _read_block(stream, _FIRST_BLOCK)
     while first.count("\n") < 50 and len(first) < _LONGEST_LINE and (more := _read_block(stream, _FIRST_BLOCK)):
         first += more
     if "\0" in first:
         line = first.count("\n", 0, first.index("\0")) + 1
         raise Refusal(_("This is not a text file: line {line} holds a NUL character.").format(line=line))
+    if _MARKUP.match(first):
+        raise Refusal(_("This file is a web page or XML inside. Open it in Excel or WPS and save it as .xlsx."))
     separator = options.separator or _find_separator(first)
     if (len(separator) != 1 and separator != "  ") or separator in '"\r\n':
         raise Refusal(_("“{separator}” cannot separate values.").format(separator=separator))
@@ -137,11 +146,14 @@ def _read_block(stream: TextIO, size: int) -> str:
     while quotes % 2 and len(parts) < 1000 and (line := stream.readline(_LONGEST_LINE)):
         parts.append(line)
         quotes += line.count('"')
-    return "".join(parts).removesuffix("\x1a")
+    return "".join(parts).removesuffix("\x1a").replace("\ufeff", "")  # joined files have several
 
 
 def _normalise(text: str, separator: str) -> tuple[str, str]:
     """The text with one plain character between its values, and that character."""
+    for sign, wrapped in _KEPT_AS_TEXT.items():
+        if sign[0] in text and sign in text:
+            text = "\n".join(wrapped.sub(_unwrapped, line) if sign in line else line for line in text.split("\n"))
     if separator in "，；":
         narrow = "," if separator == "，" else ";"
         return text.replace(separator, narrow), narrow
@@ -152,6 +164,11 @@ def _normalise(text: str, separator: str) -> tuple[str, str]:
     return text, separator
 
 
+def _unwrapped(found: re.Match[str]) -> str:
+    text = found[found.lastindex or 0]
+    return f'"{text}"' if "," in text or ";" in text else text
+
+
 def _rows(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
     lines = io.StringIO(text)
     trimmed = (line.strip(" \n") + "\n" for line in lines) if delimiter == " " else lines
@@ -160,6 +177,8 @@ def _rows(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
 
 def _split(text: str, delimiter: str, rows_before: int) -> list[list[str]]:
     rows: list[list[str]] = []
+    if delimiter != " ":  # the csv module allows no space after a closing quotation mark
+        text = re.sub(rf'" +(?={re.escape(delimiter)}|\n)', '"', text)
     try:
         rows.extend(_rows(text, delimiter, strict=True))
     except csv.Error:
@@ -174,14 +193,14 @@ def _find_separator(text: str) -> str:
     head = "\n".join([line[:20_000] for line in text.split("\n") if line.strip()][:100])[:100_000]
 
     def merit(separator: str) -> float:
-        if separator not in head:
+        if separator not in (_PADDING.sub("", head) if separator == "\t" and "," in head else head):
             return 0
         rows = list(_rows(*_normalise(head, separator), strict=False))
         width, count = Counter(map(len, rows)).most_common(1)[0]
         if width < 2 and not all(len(row) > 1 for row in rows[len(rows) // 2 :]):
             return 0
         cells = [cell for row in rows[-30:] for cell in row[:30] if cell.strip()]
-        numbers, uncut = sum(map(is_numeric, cells)), sum("\t" in cell or ";" in cell for cell in cells)
+        numbers, uncut = sum(map(is_numeric, cells)), sum("\t" in cell.strip() or ";" in cell for cell in cells)
         evenness = count / len(rows)
         # Unlike commas and spaces, tabs on nearly every line are never there by chance.
         certain = separator == "\t" and evenness > 0.95 and len(cells) > len(rows[-30:])

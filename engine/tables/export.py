@@ -1,12 +1,10 @@
 """A table as a CSV file or an Excel workbook."""
 
-import csv
-import io
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
@@ -15,17 +13,18 @@ from ..errors import Refusal
 from ..files import replacing
 from ..i18n import _
 from ..progress import checkpoint
-from .cells import Coded, Numbers
+from .cells import Numbers
 from .column import Column
 from .names import distinct_names
-from .numbers import format_number, read_number
+from .numbers import read_number
 from .table import Table
 
-Extra = Mapping[str, Values | Sequence[Any]]
+Extra = Mapping[str, Values | Sequence[str]]
 Batch = list[list[str]]  # the texts of some rows, column by column
 
 EXCEL_ROWS = 1_048_576
-_BATCH_CELLS = 10_000
+_BATCH_CELLS = {".csv": 40_000, ".xlsx": 5_000}
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _WRITTEN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.([0-9]+))?(?:e[+-][0-9]+)?")
 
@@ -33,7 +32,7 @@ _WRITTEN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.([0-9]+))?(?:e[+-][0
 def write_table(table: Table, path: Path, extra: Extra | None = None) -> None:
     """The suffix picks the format. `extra` columns follow the table's, and keep their names if any clash."""
     suffix = path.suffix.lower()
-    if suffix not in (".csv", ".xlsx"):
+    if suffix not in _BATCH_CELLS:
         raise Refusal(_("{name} must end in .csv or .xlsx.").format(name=path.name))
     if suffix == ".xlsx" and len(table) >= EXCEL_ROWS:
         raise Refusal(
@@ -45,11 +44,11 @@ def write_table(table: Table, path: Path, extra: Extra | None = None) -> None:
     names = distinct_names([*extra, *(column.name for column in table.columns)])
     header = names[len(extra) :] + names[: len(extra)]
     with replacing(path) as stream:
-        (_write_csv if suffix == ".csv" else _write_xlsx)(stream, header, _batches(table, extra))
+        (_write_csv if suffix == ".csv" else _write_xlsx)(stream, header, _batches(table, extra, _BATCH_CELLS[suffix]))
 
 
-def _batches(table: Table, extra: Extra) -> Iterator[Batch]:
-    step = _BATCH_CELLS // len(table.columns) + 1
+def _batches(table: Table, extra: Extra, cells: int) -> Iterator[Batch]:
+    step = cells // len(table.columns) + 1
     for start in range(0, len(table), step):
         checkpoint(start / len(table))
         rows = slice(start, start + step)
@@ -61,12 +60,8 @@ def _shown(column: Column, rows: slice) -> list[str]:
     return [column.labels.get(text, text) for text in texts] if column.shows_labels else texts
 
 
-def _added(values: Values | Sequence[Any]) -> list[str]:
-    if isinstance(values, np.ndarray) and values.dtype.kind == "f":
-        return Numbers(values).all_texts()
-    return [
-        format_number(value) if isinstance(value, float) else "" if value is None else str(value) for value in values
-    ]
+def _added(values: Values | Sequence[str]) -> list[str]:
+    return Numbers(values).all_texts() if isinstance(values, np.ndarray) and values.dtype.kind == "f" else list(values)
 
 
 def inert(text: str) -> str:
@@ -76,23 +71,29 @@ def inert(text: str) -> str:
     return text
 
 
-def _guarded(texts: list[str]) -> list[str]:
-    if not "".join(texts).encode(errors="replace").translate(None, b"0123456789.-"):
-        return texts if not any("-" in text[1:] for text in texts) else list(map(inert, texts))
-    coded = Coded.of(texts)
-    return Coded(coded.codes, tuple(map(inert, coded.texts))).all_texts()
+def _field(text: str) -> str:
+    text = inert(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _fields(texts: list[str]) -> list[str]:
+    """Plain numbers, which most columns are, need no look at each cell."""
+    joined = ("|" + "|".join(texts)).encode(errors="replace")
+    marks = joined.translate(None, b"0123456789.")
+    if marks.replace(b"-", b"") == b"|" * len(texts) and (
+        b"-" not in marks or marks.count(b"-") == joined.count(b"|-")
+    ):
+        return texts
+    fields = {text: _field(text) for text in set(texts)}
+    return list(map(fields.__getitem__, texts))
 
 
 def _write_csv(stream: BinaryIO, header: list[str], batches: Iterator[Batch]) -> None:
-    def lines(rows: Any) -> str:
-        buffer = io.StringIO()
-        csv.writer(buffer).writerows(rows)
-        return buffer.getvalue()
-
     # The byte order mark is what tells Excel that the file is UTF-8.
-    stream.write(lines([map(inert, header)]).encode("utf-8-sig", errors="replace"))
+    stream.write((",".join(map(_field, header)) + "\r\n").encode("utf-8-sig", errors="replace"))
     for batch in batches:
-        stream.write(lines(zip(*map(_guarded, batch), strict=True)).encode(errors="replace"))
+        lines = map(",".join, zip(*map(_fields, batch), strict=True))
+        stream.write(("\r\n".join(lines) + "\r\n").encode(errors="replace"))
 
 
 def _write_xlsx(stream: BinaryIO, header: list[str], batches: Iterator[Batch]) -> None:

@@ -12,6 +12,7 @@ from ..errors import Refusal
 from ..i18n import _
 from ..progress import checkpoint
 from .cells import NO_ROWS, Cells, Coded, Numbers, Spelt, per_row
+from .footers import without_footers
 from .guessing import guess_column, kind_of, with_default_outcome
 from .layout import Row, cell_text, column_names, convention, find_layout, is_blank, shown_marks
 from .numbers import Convention, DecimalMark
@@ -24,7 +25,7 @@ _SAMPLED_CELLS = 8000
 class Store:
     """One column as it grows. Room is reserved once, and pages that are never filled cost no memory."""
 
-    def __init__(self, sample: Sequence[object], decimal: Convention, as_typed: bool, room: int) -> None:
+    def __init__(self, sample: Sequence[object], decimal: Convention | None, as_typed: bool, room: int) -> None:
         counts = Counter(tidy(text) for text in map(cell_text, sample) if not is_missing_mark(text))
         coded = 10 * sum(map(is_code, counts)) > len(counts)
         self.numeric = bool(counts) and not coded and kind_of(counts) == "number"
@@ -35,7 +36,7 @@ class Store:
         self._known = {"": -1}
         self._word_rows: list[Indices] = []
         self._word_codes: list[Indices] = []
-        self._spellings: list[Values] = []
+        self._spellings: Values = np.empty(room if as_typed and self.numeric else 0, np.dtypes.StringDType())
 
     def add_cells(self, cells: Sequence[object]) -> None:
         if self.numeric and self._as_typed:
@@ -48,12 +49,17 @@ class Store:
             self.add(Coded.of(map(cell_text, cells)))
 
     def add_spellings(self, texts: Sequence[str] | Values) -> None:
-        self._spellings.append(np.array(texts, np.dtypes.StringDType()))
+        """Those of the batch that is added next."""
+        self._spellings = self._with_room(self._spellings, len(texts))
+        self._spellings[self._size : self._size + len(texts)] = texts
+
+    def _with_room(self, array: Values, more: int) -> Values:
+        end = self._size + more
+        return array if end <= len(array) else np.concatenate([array[: self._size], np.empty(end, array.dtype)])
 
     def add(self, batch: Floats | Coded) -> None:
         end = self._size + len(batch)
-        if end > len(self._data):
-            self._data = np.concatenate([self._data[: self._size], np.empty(end, self._data.dtype)])
+        self._data = self._with_room(self._data, len(batch))
         if not isinstance(batch, Coded):
             self._data[self._size : end] = batch
         elif self.numeric:
@@ -79,8 +85,7 @@ class Store:
         words = Coded(np.concatenate([NO_ROWS, *self._word_codes]), texts, self.decimal)
         if not self._as_typed:
             return Numbers(data, rows, words)
-        spellings, self._spellings = np.concatenate(self._spellings), []
-        return Spelt(data, rows, words, spellings=spellings)
+        return Spelt(data, rows, words, spellings=self._spellings[: self._size])
 
 
 class Grid:
@@ -89,7 +94,7 @@ class Grid:
     def __init__(self, first_rows: Sequence[Row], options: ReadOptions, as_typed: bool, expected_rows: int) -> None:
         rows = [row for row in first_rows if not is_blank(row)]
         self.layout = layout = find_layout(rows, options)
-        self._header_row = rows[layout.skip_rows] if layout.header else None
+        self.header_rows = rows[layout.skip_rows : layout.first_row]
         self._by_spaces = options.separator in (" ", "  ")
         body = rows[layout.first_row :]
         spread = body[:: len(body) * layout.width // max(_SAMPLED_CELLS, 100 * layout.width) + 1]
@@ -116,7 +121,7 @@ class Grid:
 
     def add_rows(self, rows: Sequence[Row]) -> None:
         # Exports that were joined together, or printed in pages, repeat their header.
-        rows = [row for row in rows if row != self._header_row and not is_blank(row)]
+        rows = [row for row in rows if row not in self.header_rows and not is_blank(row)]
         width = self.layout.width
         for number, row in enumerate(rows, self.size + 1):
             # Between spaces a gap leaves no trace, so the values after it would land in the wrong columns.
@@ -145,16 +150,20 @@ class Grid:
 
     def finish(self, source: Source) -> Table:
         header = self.layout.header
-        kept = []
-        for index, store in enumerate(self.stores):
+        finished = []
+        for store in self.stores:
             checkpoint()
-            cells = store.finish()
-            name = header[index] if header else ""
-            if name or store.numeric or not cells.empty().all():
-                kept.append((name, cells))
+            finished.append(store.finish())
+        kept = [
+            (name, cells)
+            for name, cells in zip(header or [""] * len(finished), without_footers(finished), strict=True)
+            if name or isinstance(cells, Numbers) or not cells.empty().all()
+        ]
         names = column_names([name for name, _cells in kept] if header else None, len(kept))
         columns = []
-        for index, (_name, cells) in enumerate(kept):
+        for index, (name, cells) in enumerate(kept):
             checkpoint()
-            columns.append(guess_column(names[index], cells, first=index == 0))
+            # R and pandas leave the name above their row names blank.
+            hint = "row.names" if header and not name and not index else names[index]
+            columns.append(replace(guess_column(hint, cells, first=index == 0), name=names[index]))
         return Table(with_default_outcome(columns), replace(source, options=self._options))

@@ -12,7 +12,7 @@ from .cells import Cells, Coded, Numbers
 from .column import Aside, Column, Kind
 from .names import is_made_up
 from .numbers import is_ambiguous, read_censored, read_number
-from .words import is_code, is_missing_mark, tidy
+from .words import UNIT, is_code, is_missing_mark, tidy
 
 _SAMPLE = 2000
 _MOST_CATEGORIES = 60
@@ -23,15 +23,21 @@ _DATE = re.compile(
     rf"|\d\d?[ -]?{_MONTH}[ ,-]*\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:[ t]\d\d?:\d\d.*)?|\d\d?:\d\d(?::\d\d)?"
 )
 _WITH_UNIT = re.compile(r"[$€£¥(]?\s?[+-]?[\d.,]*\d\s?[^\d]{0,10}")
+_WITH_KNOWN_UNIT = re.compile(rf"[+-]?[\d.,]*\d\s?(?:{UNIT})")
 _ID_NAME = re.compile(
     r"(?:.*[ _.-])?(?:id|uid|mrn)|id[ _.-].*|#|no\.?|nr\.?|index|idx|obs|seq|seqn|serial|eid|pid|unnamed: 0|row\.?names"
+    r"|\.\.\.1|身[份分][证證]"
     r"|(?:patient|pt(?=.)|pat|subject|subj|case|record|sample|study|participant|row|serial|hospital|chart)"
     r"[ _.-]?(?:id|no\.?|nr\.?|num|number|code|#)?|.*(?:phone|zip code|postcode).*"
     r"|.*(?:[编編序院案历歷诊診证證卡本记記床]号|[編序院案歷診證卡本記床]號|[号號][码碼]|电话|電話|[^a-z]id)"
 )
 _CAMEL_CASE_ID = re.compile(r"[a-z]I[Dd]$")
 _PERSON_NAME = re.compile(r"(?:(?:patient|first|last|full|given|family|sur)[ _.-]?)?name|.*姓名|名字")
-_DATE_NAME = re.compile(r"(?:.*[ _.-])?(?:date|dob)(?:[ _.-].*)?|.*日期")
+_DATE_NAME = re.compile(r"(?:.*[ _.-])?(?:date|dob)(?:[ _.-].*)?|.*(?:日期|时间|時間)")
+
+
+def is_id_name(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(tidy(name)) or _CAMEL_CASE_ID.search(name))
 
 
 def _sample(cells: Cells) -> Cells:
@@ -61,8 +67,8 @@ def kind_of(counts: Counter[str]) -> Kind:
         return "date"
     if numbers:
         numbers |= {text for text in counts if read_censored(text, "limit") is not None}
-    if len(counts) > 12:
-        numbers |= {text for text in counts if _WITH_UNIT.fullmatch(text)}
+    if len(counts) > 2:  # among a few values, 2+ or 3rd is a grade
+        numbers |= set(filter((_WITH_UNIT if len(counts) > 12 else _WITH_KNOWN_UNIT).fullmatch, counts))
     if 2 * sum(counts[text] for text in numbers) > total or len(numbers) >= max(5, len(counts) - len(numbers)):
         return "number"
     mostly_distinct = len(counts) > 0.8 * total >= 4 or (len(counts) > 20 and 2 * len(counts) > total)
@@ -77,24 +83,30 @@ def _counts_rows(values: Floats, first: bool) -> bool:
     return bool((np.diff(np.sort(values) if first else values) == 1).all())
 
 
+def _spell_dates(values: Floats) -> bool:
+    """Whether all are like 20260131."""
+    parts = ((values // 10_000, 1900, 2100), (values // 100 % 100, 1, 12), (values % 100, 1, 31))
+    return all(low <= part.min() and part.max() <= high for part, low, high in parts)
+
+
 def _numbers_aside(name: str, cells: Cells, first: bool) -> Aside | None:
-    if isinstance(cells, Numbers) and len(cells):
-        head = cells.values[:3].tolist()
-        if any(value % 1 > 0 for value in head):
-            return None
+    if isinstance(cells, Numbers) and any(value < 10_000 and value % 1 > 0 for value in cells.values[:3].tolist()):
+        return None
     sample = _sample(cells).as_numbers
     values = sample.values[~np.isnan(sample.values)]
     if not len(values):
         return "empty" if cells.empty().all() else None
     key = tidy(name)
-    if values.min() > 10_000 and _DATE_NAME.fullmatch(key):
+    if values.min() > 10_000 and (_DATE_NAME.fullmatch(key) or _spell_dates(values)):
         return "date"
     distinct = len(np.unique(values))
     if distinct <= 2 or (values != np.rint(values)).any():
         return None
-    named = _ID_NAME.fullmatch(key) or _CAMEL_CASE_ID.search(name)
+    named = is_id_name(name)
     # An ID repeats when patients have several visits. A vaguer name, such as "index" or "NO", may be a measurement.
     if named and key.endswith(("id", "mrn", "号", "號")) and distinct > min(20, len(values) / 2):
+        return "identifier"
+    if named and values.min() > 1e14:  # Excel rounds a long ID to 1.10101E+17, so that many are alike
         return "identifier"
     if distinct < 0.8 * len(values):
         return None
@@ -113,13 +125,12 @@ def guess_column(name: str, cells: Cells, first: bool = False, kind: Kind | None
     if kind == "number":
         aside = _numbers_aside(name, cells, first)
     elif kind == "category":
-        key = tidy(name)
-        if isinstance(cells, Coded) and len(cells.texts) > 2 and _PERSON_NAME.fullmatch(key):
+        if isinstance(cells, Coded) and len(cells.texts) > 2 and _PERSON_NAME.fullmatch(tidy(name)):
             kind, aside = "text", "text"
-        elif isinstance(cells, Coded) and len(cells.texts) > 12 and _ID_NAME.fullmatch(key):
+        elif isinstance(cells, Coded) and len(cells.texts) > 12 and is_id_name(name):
             kind, aside = "text", "identifier"
     else:
-        aside = "identifier" if kind == "text" and _ID_NAME.fullmatch(tidy(name)) else kind
+        aside = "identifier" if kind == "text" and is_id_name(name) else kind
     return Column(name, cells, kind, "kept" if aside else "predictor", aside=aside)
 
 

@@ -15,6 +15,7 @@ from .choices import Choices, with_gaps_declared, with_positive
 from .cohort import Cohort, Outcome, Variable
 from .column import Column, Kind
 from .names import is_made_up, listing
+from .numbers import read_number
 from .questions import Unanswered, stray_cells, which_positive
 from .selection import at_rows, complete_rows, outcome_in
 from .table import Table
@@ -66,19 +67,43 @@ def match_columns(table: Table, variables: Sequence[Variable]) -> dict[str, int 
     """Each variable's column, or None where the table has none that is plainly it."""
     by_name = {variable.name: _find(table, variable.name, variable.title, variable.caption) for variable in variables}
     taken = [index for index in by_name.values() if index is not None]
-    by_name = {name: index if taken.count(index or 0) == 1 else None for name, index in by_name.items()}
+    for name, index in by_name.items():
+        if index is not None and (taken.count(index) > 1 or _twin(table, index) not in (None, *taken)):
+            by_name[name] = None
     if table.source.options.header is not False:
         return by_name
-    named = None not in by_name.values()
+    positions = _by_position(table, len(variables), None if None in by_name.values() else taken)
+    if not positions or (0 in positions and _counts_from_one(table.columns[0])):
+        return dict.fromkeys(by_name)
+    return dict(zip(by_name, positions, strict=True))
+
+
+def _by_position(table: Table, count: int, named: list[int] | None) -> list[int] | None:
+    """The predictors in a file with no header. `named` is where the model's own made-up names point."""
     every = list(range(len(table.columns)))
     measured = [index for index in every if table.columns[index].aside is None]
-    for positions in (every, measured, [index for index in measured if index != table.outcome]):
-        if len(positions) == len(variables):
-            if not named:
-                return dict(zip(by_name, positions, strict=True))
+    without_outcome = measured[:-1] if _could_be_outcome(table.columns[-1]) else measured
+    for positions in (every, measured, without_outcome):
+        if len(positions) == count:
             # Made-up names are only positions. Where the two readings disagree, neither can be trusted.
-            return by_name if set(positions) == set(taken) else dict.fromkeys(by_name)
-    return by_name if named else dict.fromkeys(by_name)
+            return positions if named is None else named if set(positions) == set(named) else None
+    # With no outcome among the spare columns, they may be IDs that have pushed the predictors along.
+    return named if named and any(_could_be_outcome(table.columns[i]) for i in every if i not in named) else None
+
+
+def _could_be_outcome(column: Column) -> bool:
+    return column.has_at_most(6) and all(read_number(key) in (None, *range(-1, 6)) for key in column.levels.keys)
+
+
+def _counts_from_one(column: Column) -> bool:
+    """Too few rows to be set aside as row numbers are still too like them to be scored unasked."""
+    head = column.cells.take(slice(20)).as_numbers.values
+    return len(head) > 1 and bool((head == np.arange(1, len(head) + 1)).all())
+
+
+def _twin(table: Table, index: int) -> int | None:
+    """The next column that had the same name in the file."""
+    return table.named(f"{table.columns[index].name} (2)")
 
 
 def _find(table: Table, *names: str) -> int | None:
@@ -88,6 +113,16 @@ def _find(table: Table, *names: str) -> int | None:
 def _matched(table: Table, variables: Sequence[Variable], mapping: ColumnMap) -> list[tuple[int, Column]]:
     """Each variable's column, set to be read as the model's own data was."""
     absent = [variable.title for variable in variables if mapping.get(variable.name) is None]
+    for title in absent:
+        if (index := table.named(title)) is not None and _twin(table, index) is not None:
+            message = _("The file has more than one column called “{column}”. Rename one, or choose with --map.")
+            raise Refusal(message.format(column=title))
+    if absent and table.source.options.header is False:
+        message = _(
+            "The file has no column names, and it is not plain which columns hold {absent}. "
+            "Add a row of names, or choose with --map."
+        )
+        raise Refusal(message.format(absent=listing(absent, 40)))
     if absent:
         raise Refusal(
             _("The file has no column for {absent}. Its columns are: {names}.").format(
@@ -144,9 +179,9 @@ def cohort_for(
         message = _("The file has no column for the outcome, “{outcome}”. Name it with --outcome.")
         raise Refusal(message.format(outcome=outcome.title))
     target = replace(outcome_as_meant(table.columns[index], outcome, choices), role="outcome")
-    others = {position: replace(column, role="kept") for position, column in enumerate(table.columns)}
     matched = dict(_matched(table, variables, mapping))
-    prepared = table.with_columns(others | {i: replace(c, role="kept") for i, c in matched.items()} | {index: target})
+    others = {i: replace(column, role="kept") for i, column in (dict(enumerate(table.columns)) | matched).items()}
+    prepared = table.with_columns(others | {index: target})
     numeric = [position for position, column in matched.items() if column.kind == "number"]
     for question in (which_positive(prepared, index), *(stray_cells(prepared, position) for position in numeric)):
         if question:
@@ -183,9 +218,9 @@ def outcome_as_meant(column: Column, outcome: Outcome, choices: Choices) -> Colu
     if choices.positive:
         return with_positive(column, choices.positive, strays=False)
     as_saved = replace(column, positive=outcome.positive, negative=outcome.negative)
-    if not column.has_at_most(MAX_TERMS) or None not in as_saved.meanings:
+    if not column.has_at_most(MAX_TERMS):
         return as_saved
-    # Yes and no may stand in for 1 and 0, unless the model itself went against the plain meaning.
+    # Yes and no may stand in for 1 and 0, and a label outranks its code, unless the model went against plain meaning.
     expected = [True] * len(outcome.positive) + [False] * len(outcome.negative)
     plain = replace(column, positive=(), negative=())
     agrees = plain_meanings([*outcome.positive, *outcome.negative]) == expected

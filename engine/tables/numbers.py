@@ -14,6 +14,7 @@ Censoring = Literal["limit", "half"]
 # Mapped one by one: Unicode normalisation would also turn 10² into 102.
 NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | str.maketrans("\u3000\xa0\u202f\u2009−–", "    --")
 _NUMERIC = NARROW | str.maketrans("。’", ".'")
+_FLAGS = "↑↓"  # a laboratory's marks for a result outside its reference range
 
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([, '])[0-9]{3}(?:\1[0-9]{3})*(?:\.[0-9]*)?")
@@ -32,7 +33,7 @@ def _with_point(text: str) -> float | None:
 
 def read_number(text: str, decimal: Convention | None = None) -> float | None:
     """The number that `text` spells, if any. With no mark given, 5.5 and 5,5 are both read and 1,234 is not."""
-    text = (text if text.isascii() else text.translate(_NUMERIC)).strip()
+    text = (text if text.isascii() else text.translate(_NUMERIC).strip().strip(_FLAGS)).strip()
     if decimal == "." or (decimal is None and "," not in text):
         return _with_point(text)
     with_comma = _with_point(text.translate(_SWAP_MARKS))

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import Refusal
 from ..i18n import _
+from ..progress import checkpoint
 from .background import awaited, start
 from .cells import Numbers
 from .column import Column
@@ -17,7 +18,7 @@ from .delimited import read_delimited, read_stream
 from .names import EXAM_NAMES
 from .table import ReadOptions, Table, check_size
 
-__all__ = ["SUFFIXES", "ReadOptions", "blank_table", "read_table", "table_from_text"]
+__all__ = ["SUFFIXES", "ReadOptions", "blank_table", "read_table", "sha256_of", "table_from_text"]
 
 _STATISTICAL = (".sav", ".zsav", ".dta", ".sas7bdat", ".xpt")
 SUFFIXES = (".txt", ".csv", ".tsv", ".data", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", *_STATISTICAL)
@@ -35,7 +36,7 @@ def read_table(path: Path | str, options: ReadOptions = _DETECT, as_typed: bool 
         if path.exists() and not path.is_file():
             raise Refusal(_("{path} is not a file.").format(path=path))
         check_size(size=path.stat().st_size)
-        checksum = start(lambda: _sha256(path, abandoned))
+        checksum = start(lambda: sha256_of(path, abandoned))
         table = _read(path, options, as_typed)
         return replace(table, source=replace(table.source, name=path.name, sha256=awaited(checksum)))
     except OSError as error:
@@ -58,10 +59,11 @@ def _read(path: Path, options: ReadOptions, as_typed: bool) -> Table:
     return read_delimited(path, replace(options, sheet=None), as_typed)
 
 
-def _sha256(path: Path, abandoned: Event) -> str:
+def sha256_of(path: Path, abandoned: Event | None = None) -> str:
     digest = hashlib.sha256()
     with path.open("rb") as stream:
-        while not abandoned.is_set() and (chunk := stream.read(1 << 21)):
+        while not (abandoned and abandoned.is_set()) and (chunk := stream.read(1 << 21)):
+            checkpoint()
             digest.update(chunk)
     return digest.hexdigest()
 

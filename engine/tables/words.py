@@ -14,8 +14,10 @@ def _words(listed: str) -> frozenset[str]:
 # "None" and "无" are left out on purpose: they are answers, as in "pain: none".
 MISSING_MARKS = _words(
     "|?|??|.|-|--|---|—|——|/|na|n/a|n.a.|#n/a|<na>|nan|null|#null!|\\n|missing|not done|not measured|not available"
+    "|#div/0!|#value!|#ref!|#name?|#num!"
     "|未查|未测|未測|未检|未檢|未做|未检测|未檢測|未检查|未檢查|缺失|缺|不详|不詳"
 )
+UNIT = r"%|‰|℃|°c|mmhg|bpm|years?|yrs?|days?|kg|cm|mm|fl|pg|[岁歲]|[^\s\d]{1,5}/[^\s\d]{1,5}2?"
 _DISEASE = _words(
     "1|yes|y|true|t|positive|pos|+|(+)|disease|diseased|sick|ill|case|present|malignant|abnormal|affected|cancer"
     "|event|dead|died|death|deceased|阳性|陽性|阳|陽|是|有|患病|有病|发病|發病|罹病|恶性|惡性|异常|異常|病例|死亡"

@@ -3,18 +3,27 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from ..errors import Refusal
 from ..i18n import _
 from ..progress import checkpoint
 from .background import awaited, start
 from .grid import Grid
-from .layout import is_blank
+from .layout import Row, is_blank
 from .names import listing, name_key
 from .table import ReadOptions, Source, Table, check_size
 
@@ -43,7 +52,7 @@ def _load(path: Path, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...
 def read_workbook(path: Path, options: ReadOptions, as_typed: bool) -> Table:
     sheet, names = awaited(start(lambda: _load(path, options.sheet)))
     check_size(sheet.height - 1, sheet.width)
-    rows = (row for row in sheet.iter_rows() if not is_blank(row)) if sheet.height else iter(())
+    rows = _rows(sheet)
     batch = max(200, _BATCH_CELLS // max(sheet.width, 1))
     options = replace(options, sheet=sheet.name, encoding=None, separator=None)
     grid = Grid(list(islice(rows, batch + (options.skip_rows or 0))), options, as_typed, sheet.height)
@@ -51,6 +60,28 @@ def read_workbook(path: Path, options: ReadOptions, as_typed: bool) -> Table:
         checkpoint(grid.size / sheet.height)
         grid.add_rows(more)
     return grid.finish(Source(sheets=names))
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    """The rows that are not blank. A cell merged over several rows belongs to each of them."""
+    if sheet.start is None:
+        return
+    try:
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        merged = []
+    starts: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _right) in merged:
+        if bottom > top and 0 <= left - sheet.start[1] < sheet.width:
+            starts.setdefault(top, []).append((left - sheet.start[1], bottom))
+    spans: list[tuple[int, int, Any]] = []
+    for number, row in enumerate(sheet.iter_rows()):
+        if not is_blank(row):
+            spans = [span for span in spans if span[1] >= number]
+            for column, _bottom, value in spans:
+                row[column] = value
+            spans += [(column, bottom, row[column]) for column, bottom in starts.get(number, ())]
+            yield row
 
 
 def _check_archive(path: Path) -> None:
@@ -70,7 +101,7 @@ def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet:
     """The first sheet that is big enough to be data, or else the biggest: a cover or notes may come first."""
     small = []
     for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = _sheet(book, name)
         if sheet.height >= 20 and sheet.width >= 2:
             return sheet
         small.append(sheet)
@@ -86,4 +117,11 @@ def _named(book: CalamineWorkbook, names: tuple[str, ...], wanted: str) -> Calam
         raise Refusal(
             _("There is no sheet “{sheet}”. The sheets are: {names}.").format(sheet=wanted, names=listing(names, 40))
         )
-    return book.get_sheet_by_name(name, load_merged_cells=False)
+    return _sheet(book, name)
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # .ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)

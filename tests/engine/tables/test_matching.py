@@ -23,6 +23,17 @@ def test_position_counts_only_without_a_header(read):
     assert match_columns(read("a,b\n60,70"), EXAMS) == {"Exam 1": None, "Exam 2": None}
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("1,60\n2,70", "no column names"), ("17,60,70\n52,61,71", "no column names"),
+     ("Exam 1,Exam 1,Exam 2\n60,61,70", "more than one column")],
+)  # fmt: skip
+def test_columns_that_could_be_the_wrong_ones_are_not_scored(read, text, cause):
+    table = read(text)
+    with pytest.raises(Refusal, match=cause):
+        patients_in(table, EXAMS, match_columns(table, EXAMS))
+
+
 def test_every_row_is_kept_with_its_reason(read):
     table = read("sbp,sex\n120,f\n999,M\n12O,M\n130,X\n140,")
     patients = patients_in(table, VARIABLES, match_columns(table, VARIABLES))

@@ -2,6 +2,7 @@ import hashlib
 import io
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -50,6 +51,18 @@ LAYOUTS = {
     "index from pandas": ",a,b,y\n" + lines(rows=[[str(i), *row] for i, row in enumerate(ROWS)]),
     "units under the names": "a,b,y\n(mg),(mg),\n" + lines(),
     "footnote": "a,b,y\n" + lines() + "Source: the clinic\n",
+    "units and ranges under the names": "a,b,y\nmmol/L,10^9/L,0/1\n3.9-6.1,4-10,\n" + lines(),
+    "a rule under the names": "a|b|y\n---|---|---\n" + lines("|"),
+    "names on two rows": "Exams,,Disease\nfirst,second,\n" + lines(),
+    "details that look like a patient": "160,2,1\na,b,y\n" + lines(),
+    "totals": "a,b,y\n" + lines() + "Total,9876.5,80\nMean,61.7,0.5\nChecked by: A,,\n",
+    "subtotals": "a,b,y\n" + lines(rows=ROWS[:2]) + "小计,120,1\n" + lines(rows=ROWS[2:]),
+    "kept as text for Excel": "a,b,y\n" + lines(rows=[[f'="{a}"', f"'{b}", y] for a, b, y in ROWS]),
+    "padded with tabs": "a,b,y\n" + lines("\t,"),
+    "spaces after quotes": '"a" ,"b" ,"y" \n' + lines(),
+    "laboratory flags": "a,b,y\n" + lines(rows=[[f"{a}↑", f"{b} ↓", y] for a, b, y in ROWS]),
+    "joined files": "\ufeffa,b,y\n" + lines(rows=ROWS[:50]) + "\ufeffa,b,y\n" + lines(rows=ROWS[50:]),
+    "named rows from R": "a b y\n" + lines(" ", rows=[[f'"p{i}"', *row] for i, row in enumerate(ROWS)]),
     "repeated header": "a,b,y\n" + lines(rows=ROWS[:50]) + "a,b,y\n" + lines(rows=ROWS[50:]),
 }
 
@@ -91,6 +104,20 @@ def test_names(read):
     assert is_plain(read(lines())) and not is_plain(read(LAYOUTS["title"]))
 
 
+def test_names_on_two_rows_take_their_group_where_they_repeat(read):
+    table = read("id,Before,,After,,y\n,sbp,dbp,sbp,pulse,\n" + "1,120,80,130,70,0\n2,125,85,135,75,1\n")
+    assert [column.name for column in table.columns] == ["id", "Before sbp", "dbp", "After sbp", "pulse", "y"]
+
+
+@pytest.mark.parametrize("last", ["Max,60,1", "Max,60,1\nNote: fasting,,", "Dr: Li,60,1"])
+def test_a_last_patient_is_not_taken_for_a_footer(read, last):
+    assert len(read("name,a,y\n" + "".join(f"Name{i},{a},{y}\n" for i, (a, _b, y) in enumerate(ROWS)) + last)) == 161
+
+
+def test_a_category_is_not_taken_for_a_total(read):
+    assert len(read("operation,a,y\n" + "Partial,50,0\nSubtotal,55,1\n" * 20 + "Total,60,1")) == 41
+
+
 @pytest.mark.parametrize("first", ["6O.5,50,0", "<0.01,<2,0", "?,?,1", "about 60,50,1", "61,,"])
 def test_a_faulty_first_row_is_not_taken_for_a_header(read, first):
     assert len(read(f"{first}\n" + lines())) == len(ROWS) + 1
@@ -125,7 +152,8 @@ def test_ids_keep_their_text_and_typed_cells_their_spelling(read, texts):
     [("", "no data"), ("a,b,y\n", "no patients"), ("\0\1\2\3" * 99, "not a text"), (lines() + "1,2,3,4\n", "Row 161"),
      (lines(" ") + "1 1\n", "Row 161"), ('a,b,y\n1,"2,0\n' + lines(), "quotation"),
      ("a,b,y\n" + lines().replace(".", ","), "3 column names"), ("1," * 2001, "2,000 columns"),
-     ("1\n" * 5_002_000, "5,000,000 rows"), ("PK\3\4 broken", "workbook")],
+     ("1\n" * 5_002_000, "5,000,000 rows"), ("PK\3\4 broken", "workbook"),
+     ("<html><table><tr><td>1</td></tr></table>", "web page")],
     ids=lambda value: value[:12].encode().hex(),
 )  # fmt: skip
 def test_refusals_name_the_cause(read, text, cause):
@@ -155,8 +183,9 @@ def large(monkeypatch):
 @pytest.mark.parametrize("as_typed", [False, True])
 @pytest.mark.parametrize(
     "late",
-    ["007,1.50,a,1", "123456789012345678,inf,a,1", "5,<0.01,未查,0", '5,"1,234.5","two\nlines",1', "5,True,None,NA"],
-)
+    ["007,1.50,a,1", "123456789012345678,inf,a,1", "5,<0.01,未查,0", '5,"1,234.5","two\nlines",1', "5,True,None,NA",
+     "5,未查,a,0", "5, 1.50,a,0", f"5,1.{'0' * 40},a,0"],
+)  # fmt: skip
 def test_the_fast_reader_agrees_with_the_plain_one(read, texts, large, late, as_typed):
     table = read(f"{large}{late}\n", as_typed=as_typed)
     plain = read("".join(large.splitlines(keepends=True)[:100]) + late, as_typed=as_typed)
@@ -169,6 +198,16 @@ def test_a_large_file_with_irregular_rows(read, large):
     assert len(read(large + ",,,\n" + large)) == 52_000
     with pytest.raises(Refusal, match="Row 26001 has 5"):
         read(large + "1,2,5,a,1\n")
+
+
+def test_stray_quotation_marks_swallow_no_rows_of_a_large_file(read, large):
+    with pytest.raises(Refusal, match="quotation"):
+        read(large + '1,2,"a,1\n3,4,a,0\n5,6,"b,1\n')
+
+
+def test_a_late_doubtful_number_is_asked_about(read, large):
+    with pytest.raises(Refusal, match=r"1\.234"):
+        build_cohort(read("a\tb\ty\n" + "987\t5\t0\n650\t7\t1\n" * 20_000 + "1.234\t6\t1\n"))
 
 
 def test_reading_can_be_cancelled(read, large):
@@ -195,6 +234,22 @@ def test_a_workbook(tmp_path):
     assert len(read_table(path, ReadOptions(sheet="notes"))) == 1
     with pytest.raises(Refusal, match="Notes, Patients"):
         read_table(path, ReadOptions(sheet="Other"))
+
+
+def test_a_cell_merged_over_rows_belongs_to_each(tmp_path, texts):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(2, 1, ["a", "b", "y"])
+        for row, (a, b, _y) in enumerate(ROWS[:4], 3):
+            sheet.write_row(row, 1, [float(a), float(b)])
+        sheet.merge_range(3, 3, 4, 3, "yes")
+        sheet.merge_range(5, 3, 6, 3, "no")
+    assert [row[-1] for row in texts(read_table(tmp_path / "book.xlsx"))] == ["yes", "yes", "no", "no"]
+
+
+@pytest.mark.parametrize("name", ["two-exams.xls", "two-exams.ods"])
+def test_other_workbooks(name):
+    assert_is_the_example(read_table(Path(__file__).parents[2] / "fixtures" / name))
 
 
 def test_numbers_typed_as_text_beside_a_workbooks_own(tmp_path):
