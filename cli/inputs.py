@@ -47,7 +47,7 @@ def mapping_of(given: Namespace, table: Table, model: Model) -> dict[str, int | 
     from engine.tables.matching import match_columns
 
     named = {name_key(name): table.find(column) for name, column in given.map or ()}
-    matched = match_columns(table, model.variables)
+    matched = match_columns(table, model.variables, model.outcome)
     return {name: named.get(name_key(name), position) for name, position in matched.items()}
 
 

@@ -73,7 +73,7 @@ class TrainedModel:
     def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Columns are matched by name. A row with a missing or unusable value gets NaN."""
         table, variables = table_from_frame(frame), self.model.variables
-        patients = patients_in(table, variables, match_columns(table, variables))
+        patients = patients_in(table, variables, match_columns(table, variables, self.model.outcome))
         found = vars(risks(self.model, patients.columns))
         return pd.DataFrame(
             {name: np.where(patients.usable, values, np.nan) for name, values in found.items()}, frame.index
@@ -82,7 +82,7 @@ class TrainedModel:
     def evaluate(self, frame: pd.DataFrame, **options: Unpack[Options]) -> "Evaluation":
         """External validation: the model is never refitted."""
         table, model = table_from_frame(frame), self.model
-        mapping = match_columns(table, model.variables)
+        mapping = match_columns(table, model.variables, model.outcome)
         cohort = cohort_for(table, model.variables, model.outcome, mapping, choices_of(table, options))
         return Evaluation(external.evaluate(model, cohort))
 

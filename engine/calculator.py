@@ -13,6 +13,7 @@ from .files import replacing
 from .formatting import number, span
 from .i18n import _, language
 from .model import prediction
+from .model.findings import doubts
 from .model.inference import Z
 from .model.model import Model
 from .tables.numbers import NARROW
@@ -106,6 +107,7 @@ def _numbers(model: Model) -> dict[str, Any]:
         "mean": domain.mean.tolist(),
         "whitening": domain.whitening.tolist(),
         "distanceLimit": domain.distance_limit,
+        "doubts": [doubt.message for doubt in doubts(model)],
     }
 
 

@@ -63,7 +63,8 @@ class Documents(QObject):
             self._read(partial(_read_file, path), path, title)
 
     def open_example(self, example: Example) -> None:
-        reader, settings = partial(_read_file, example.path), Settings(Recipe(degree=example.degree))
+        reader = partial(_read_file, example.path)
+        settings = Settings(Recipe(degree=example.degree, penalty="ridge" if example.ridge else None))
         show = partial(self._show, reader, example.path, settings=settings)
         self.session.tasks.start(
             "open", partial(reader, ReadOptions()), lambda table: self.when_safe(partial(show, table))

@@ -1,5 +1,6 @@
 """Unsaved work is copied to a private folder, so that it can be offered again after a crash."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import Refusal
+from engine.files import replacing
 from engine.i18n import _
 from engine.project import Project, load_project, save_project
 from gui.dialogs.prompts import ask, tell
@@ -18,6 +20,7 @@ from gui.session import Session
 
 DELAY_MS = 1000
 COPY = "unsaved.ldproj"
+ORIGIN = "origin"  # the path of the file that was open
 
 
 class Recovery(QObject):
@@ -50,6 +53,7 @@ class Recovery(QObject):
         if not found:
             return
         folder = max(found, key=lambda each: (each / COPY).stat().st_mtime)
+        origin = _origin_of(folder)
 
         def recover() -> None:
             work = partial(load_project, folder / COPY)
@@ -58,13 +62,13 @@ class Recovery(QObject):
             )
 
         def show(project: Project) -> None:
-            self.session.open_project(project, None)
+            self.session.open_project(project, origin, saved=False)
             self.session.tasks.start("recovery", partial(self._adopt, folder), lambda _result: None)
 
         question = _("LogitDesk did not close properly, and there was unsaved work. Recover it?")
         ask(
             self.window,
-            question,
+            f"{question}\n\n{origin.name}" if origin else question,
             (_("Recover"), recover),
             (_("Delete it"), partial(_remove, folder)),
             (_("Later"), None),
@@ -86,15 +90,20 @@ class Recovery(QObject):
             self._due.start()
         elif self.session.unsaved and (project := self.session.project):
             self.session.tasks.start(
-                "recovery", partial(self._write, project), lambda _result: None, refused=self._failed
+                "recovery", partial(self._write, project, self.session.path), lambda _result: None, refused=self._failed
             )
         else:
             _remove(self.folder)
 
-    def _write(self, project: Project) -> None:
+    def _write(self, project: Project, origin: Path | None) -> None:
         with suppress(OSError):  # the save then says what is wrong
             self.folder.mkdir(mode=0o700, exist_ok=True)
+        # Forgotten first, so that a crash in between cannot pair one document's data with another's path.
+        (self.folder / ORIGIN).unlink(missing_ok=True)
         save_project(project, self.folder / COPY, private=True)
+        if origin:
+            with replacing(self.folder / ORIGIN, private=True) as stream:
+                stream.write(os.fsencode(origin))
 
     def _adopt(self, folder: Path) -> None:
         self.folder.mkdir(mode=0o700, exist_ok=True)
@@ -105,6 +114,15 @@ class Recovery(QObject):
         if not self._warned:
             self._warned = True
             tell(self.window, _("Unsaved work cannot be protected against a crash, so save often.") + f"\n\n{refusal}")
+
+
+def _origin_of(folder: Path) -> Path | None:
+    """None if that file has been saved since: the recovered work must not take its place."""
+    with suppress(OSError):
+        path = Path(os.fsdecode((folder / ORIGIN).read_bytes()))
+        if path.stat().st_mtime <= (folder / COPY).stat().st_mtime:
+            return path
+    return None
 
 
 def _lock_of(folder: Path) -> QLockFile:

@@ -14,6 +14,7 @@ from engine.errors import Refusal
 from engine.evaluation.confusion import Confusion
 from engine.evaluation.performance import Assessment, assess, with_cutoff
 from engine.evaluation.validation import Validation, validate
+from engine.evaluation.verdict import with_track_record
 from engine.i18n import _
 from engine.model.domain import Domain, describe_domain
 from engine.model.fitting import Fit, fit
@@ -49,6 +50,7 @@ class Kept:
     fit: Fit
     assessment: Assessment
     validation: Validation | None
+    table: Table  # as it was then
 
 
 class Session(Draft):
@@ -108,6 +110,13 @@ class Session(Draft):
         return self.fit.model if self.fit and self.fit.model.training.converged else self.opened_model
 
     @property
+    def vouched_model(self) -> Model | None:
+        """`model`, with its validated performance once that is known."""
+        if self.model and self.validation and self.validated_confusion:
+            return with_track_record(self.model, self.validation)
+        return self.model
+
+    @property
     def confusion(self) -> Confusion | None:
         if self.fit is None or self.risks is None:
             return None
@@ -143,11 +152,9 @@ class Session(Draft):
         self._build_cohort()
         self._announce_document()
 
-    def open_project(self, project: Project, path: Path | None) -> None:
+    def open_project(self, project: Project, path: Path | None, saved: bool = True) -> None:
         """Fitting is seeded, so training again gives back the model that was saved, with all that depends on it."""
-        self.open_table(
-            project.table, path, project.settings, trained=project.model is not None, saved=path is not None
-        )
+        self.open_table(project.table, path, project.settings, trained=project.model is not None, saved=saved)
 
     def open_model(self, model: Model, path: Path) -> None:
         self._reset(None, Settings(), path)

@@ -31,6 +31,8 @@ class StatusBar(QStatusBar):
         self._tick.timeout.connect(self._show_work)
         session.tasks.changed.connect(self._work_changed)
         session.tasks.wrote.connect(self._wrote)
+        session.data_changed.connect(self.clearMessage)
+        session.settings_changed.connect(self.clearMessage)
         session.data_changed.connect(self._show_summary)
         session.fit_changed.connect(self._show_summary)
         self._show_summary()

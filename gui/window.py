@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
         if old not in (None, self.workspace):
             self.pages.removeWidget(old)
             old.deleteLater()
-        page.setFocus()
+        (self.workspace.tabs if self.workspace and page is self.workspace else page).setFocus()
         self._show_title()
 
     def _page(self) -> QWidget:

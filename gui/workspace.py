@@ -1,7 +1,9 @@
 """The three panes around an open table."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -32,29 +34,39 @@ class Workspace(QWidget):
             (_("Cohort"), CohortPanel),
             (_("Compare"), ComparePanel),
         ):
-            self.tabs.addTab(_Tab(kind, session), title)
+            self.tabs.addTab(_Tab(kind, session, self.tabs.tabBar()), title)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
         for pane, least, stretch in ((self.table, 220, 1), (self.tabs, 420, 4), (self.training, 300, 0)):
             card = holding(column(pane, margin=2), "card")
             card.setMinimumWidth(least)
             splitter.addWidget(card)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
-        splitter.setSizes([320, 700, 314])
+        splitter.setSizes([336, 684, 314])
         layout = column(splitter)
         layout.setContentsMargins(8, 8, 8, 0)
         self.setLayout(layout)
-        self.setFocusProxy(self.tabs)
 
 
 class _Tab(QWidget):
     """Its panel is built when it is first looked at, which keeps opening a file quick."""
 
-    def __init__(self, kind: Callable[[Session], QWidget], session: Session) -> None:
+    def __init__(self, kind: Callable[[Session], QWidget], session: Session, bar: QWidget) -> None:
         super().__init__()
-        self._kind, self._session, self._holder = kind, session, column()
+        self._kind, self._session, self._bar, self._holder = kind, session, bar, column()
         self.setLayout(self._holder)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._holder.count():
             self._holder.addWidget(panel := self._kind(self._session))
             panel.show()
+            self._follow_the_bar()
+
+    def _follow_the_bar(self) -> None:
+        """Qt puts widgets that are made late at the very end of the Tab key's order."""
+        stops, widget = [self._bar], self._bar.nextInFocusChain()
+        while widget and widget is not self._bar:
+            if self.isAncestorOf(widget) and not widget.focusProxy() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                stops.append(widget)
+            widget = widget.nextInFocusChain()
+        for first, second in pairwise(stops):
+            self.setTabOrder(first, second)

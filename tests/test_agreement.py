@@ -60,7 +60,7 @@ def batch(model, tmp_path):
     source, scored = tmp_path / "patients.csv", tmp_path / "scored.csv"
     source.write_text("\n".join(map(",".join, [NAMES, *PATIENTS])))
     table = read_table(source, as_typed=True)
-    score_table(model, table, match_columns(table, model.variables), scored)
+    score_table(model, table, match_columns(table, model.variables, model.outcome), scored)
     rows = list(csv.DictReader(scored.read_text(encoding="utf-8-sig").splitlines()))
     assert "outside the training range" in rows[-1]["note"]
     return rows

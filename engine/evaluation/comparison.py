@@ -27,7 +27,7 @@ def compare_logits(first: Cohort, first_logits: Floats, second: Cohort, second_l
     _common, in_first, in_second = np.intersect1d(first.rows, second.rows, assume_unique=True, return_indices=True)
     diseased = first.diseased[in_first]
     if not np.array_equal(diseased, second.diseased[in_second]):
-        raise Refusal(_("These models predict different outcomes, so they cannot be compared."))
+        raise Refusal(_("Some patients have a different outcome in the two models, so there is no paired test."))
     if diseased.all() or not diseased.any():
         raise Refusal(_("These models have too few patients in common to be compared."))
     return Comparison(len(diseased), paired_delong(first_logits[in_first], second_logits[in_second], diseased))

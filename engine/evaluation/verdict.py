@@ -8,7 +8,7 @@ import numpy as np
 
 from ..formatting import fixed, percent
 from ..i18n import _
-from ..model.findings import Finding, exclusion_findings, fit_findings
+from ..model.findings import TOLERABLE_SLOPES, WEAKEST_AUC, Finding, exclusion_findings, fit_findings
 from ..model.inference import fit_statistics
 from ..model.model import Model, TrackRecord
 from .external import ExternalValidation
@@ -37,7 +37,7 @@ def verdict(model: Model, validation: Validation, size: SampleSize) -> list[Stat
         _calibration(performance, validation.best_evidence),
         _sample_size(model, size),
     ]
-    if performance.slope < 0.9 and not model.recipe.penalised:
+    if performance.slope < 0.9 and validation.apparent.auc >= 0.7 and not model.recipe.penalised:
         advice = _("Try a ridge penalty or fewer predictors, and add patients if you can.")
     elif not performance.auc >= 0.7:
         advice = _("Look for stronger predictors, or try a curved shape.")
@@ -105,7 +105,7 @@ def _worse_than_chance(performance: Performance, message: str) -> list[Finding]:
 def _discrimination(performance: Performance, could_be_chance: bool = False) -> Statement:
     auc = performance.auc
     grade: Grade
-    if could_be_chance or auc < 0.6 or performance.auc_low <= 0.5:
+    if could_be_chance or auc < WEAKEST_AUC or performance.auc_low <= 0.5:
         grade, heading = "poor", _("Not shown to do much better than chance")
     elif math.isnan(performance.auc_low):
         grade, heading = "caution", _("Separates these patients, but may not do so for others")
@@ -129,14 +129,18 @@ def _calibration(performance: Performance, assessment: Assessment) -> Statement:
         return Statement("caution", _("Probabilities could not be checked"), text)
     figures = _("Calibration slope {slope} (ideal 1), intercept {intercept} (ideal 0).")
     figures = figures.format(slope=fixed(slope, 2), intercept=fixed(intercept, 2))
-    grade: Grade = "caution" if 0.7 <= slope <= 1.5 and abs(intercept) <= 0.5 else "poor"
-    if slope < 0.9:
+    lowest, highest = TOLERABLE_SLOPES
+    grade: Grade = "caution" if lowest <= slope <= highest and abs(intercept) <= 0.5 else "poor"
+    # What a slope says of high and of low risks holds only while they are right on average.
+    if abs(intercept) > 0.2:
+        heading = _("Probabilities are too low") if intercept > 0 else _("Probabilities are too high")
+        text = _("On average, predicted risk does not match the share who had the disease.")
+        if not 0.9 <= slope <= 1.15:
+            text += " " + (_("The risks also vary too much.") if slope < 1 else _("The risks also vary too little."))
+    elif slope < 0.9:
         heading, text = _("Probabilities are too extreme"), _("High risks are overstated and low risks understated.")
     elif slope > 1.15:
         heading, text = _("Probabilities are too cautious"), _("High risks are understated and low risks overstated.")
-    elif abs(intercept) > 0.2:
-        heading = _("Probabilities are too low") if intercept > 0 else _("Probabilities are too high")
-        text = _("On average, predicted risk does not match the share who had the disease.")
     elif _curve_error(performance, assessment) > LARGEST_CURVE_ERROR:
         heading, text = _("Probabilities are off in places"), _("The calibration curve strays from the diagonal.")
     else:

@@ -9,6 +9,8 @@ from ..tables.cohort import Exclusions
 from .model import Adjustment, Model, Separation
 
 MOST_NAMED = 8
+TOLERABLE_SLOPES = (0.7, 1.5)
+WEAKEST_AUC = 0.6
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,18 @@ def fit_findings(model: Model) -> list[Finding]:
         findings.append(Finding("empty_model", message))
     findings += exclusion_findings(training.exclusions)
     return findings + [Finding("adjusted", _adjusted(adjustment)) for adjustment in model.adjustments]
+
+
+def doubts(model: Model) -> list[Finding]:
+    """Faults of the model itself, which stand beside every patient's result."""
+    record, messages = model.track_record, []
+    if record and record.auc < WEAKEST_AUC:
+        messages.append(_("In validation this model did little better than chance. Do not rely on it."))
+    elif record and record.slope is not None and not TOLERABLE_SLOPES[0] <= record.slope <= TOLERABLE_SLOPES[1]:
+        messages.append(_("In validation this model's probabilities were far off. Treat this one as rough."))
+    if model.training.several_peaks:
+        messages.append(_("This model is unstable: quite different ones fit its patients about as well."))
+    return [Finding("doubtful_model", message) for message in messages]
 
 
 def exclusion_findings(exclusions: Exclusions) -> list[Finding]:
@@ -86,12 +100,14 @@ def _not_converged(model: Model) -> str:
 
 def _separation(separation: Separation) -> str:
     if separation.kind == "complete":
-        cause = _("Complete separation: every patient's outcome can be told exactly from {cause}.")
+        kind = _("Complete separation: the predictors together tell every patient's outcome exactly.")
     else:
-        cause = _("Quasi-complete separation: some patients' outcome can be told exactly from {cause}.")
+        kind = _("Quasi-complete separation: the predictors together tell some patients' outcome exactly.")
+    alone = _("Enough by itself, for some or all of them: {causes}.").format(causes=some_of(separation.causes))
     return " ".join(
         [
-            cause.format(cause=some_of(separation.causes) or _("a combination of the predictors")),
+            kind,
+            *[alone] * bool(separation.causes),
             _(
                 "Ordinary logistic regression has no answer then, so Firth's method was used, with the intercept "
                 "corrected (FLIC). Check that no predictor is a consequence of the outcome."

@@ -14,7 +14,7 @@ from ..i18n import _
 from ..parallel import in_parallel
 from ..progress import checkpoint
 from ..solvers.objective import sigmoid
-from .findings import Finding
+from .findings import Finding, doubts
 from .inference import Z
 from .model import Model
 
@@ -79,7 +79,12 @@ def cautions(model: Model, columns: Sequence[Values]) -> list[tuple[Finding, Fla
             unusual[rows] = model.domain.unusual([column[rows] for column in columns])
     for _finding, outside in found:
         unusual &= ~outside
-    return [*found, (Finding("unusual_combination", unusual_combination()), unusual)]
+    everybody = np.ones(len(unusual), dtype=bool)
+    return [
+        *((doubt, everybody) for doubt in doubts(model)),
+        *found,
+        (Finding("unusual_combination", unusual_combination()), unusual),
+    ]
 
 
 def out_of_range(model: Model, position: int) -> str:

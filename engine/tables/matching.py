@@ -63,7 +63,7 @@ class Patients:
         return reasons
 
 
-def match_columns(table: Table, variables: Sequence[Variable]) -> dict[str, int | None]:
+def match_columns(table: Table, variables: Sequence[Variable], outcome: Outcome) -> dict[str, int | None]:
     """Each variable's column, or None where the table has none that is plainly it."""
     by_name = {variable.name: _find(table, variable.name, variable.title, variable.caption) for variable in variables}
     taken = [index for index in by_name.values() if index is not None]
@@ -72,13 +72,13 @@ def match_columns(table: Table, variables: Sequence[Variable]) -> dict[str, int 
             by_name[name] = None
     if table.source.options.header is not False:
         return by_name
-    positions = _by_position(table, len(variables), None if None in by_name.values() else taken)
+    positions = _by_position(table, len(variables), None if None in by_name.values() else taken, outcome)
     if not positions or (0 in positions and _counts_from_one(table.columns[0])):
         return dict.fromkeys(by_name)
     return dict(zip(by_name, positions, strict=True))
 
 
-def _by_position(table: Table, count: int, named: list[int] | None) -> list[int] | None:
+def _by_position(table: Table, count: int, named: list[int] | None, outcome: Outcome) -> list[int] | None:
     """The predictors in a file with no header. `named` is where the model's own made-up names point."""
     every = list(range(len(table.columns)))
     measured = [index for index in every if table.columns[index].aside is None]
@@ -87,8 +87,9 @@ def _by_position(table: Table, count: int, named: list[int] | None) -> list[int]
         if len(positions) == count:
             # Made-up names are only positions. Where the two readings disagree, neither can be trusted.
             return positions if named is None else named if set(positions) == set(named) else None
-    # With no outcome among the spare columns, they may be IDs that have pushed the predictors along.
-    return named if named and any(_could_be_outcome(table.columns[i]) for i in every if i not in named) else None
+    # Unless the outcome is where it was in training, the spare columns may have pushed the predictors along.
+    index = table.named(outcome.name)
+    return named if index is not None and _could_be_outcome(table.columns[index]) else None
 
 
 def _could_be_outcome(column: Column) -> bool:

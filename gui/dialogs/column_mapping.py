@@ -70,7 +70,7 @@ def with_matched_file(
 
 
 def _matched(table: Table, model: Model, outcome: bool) -> tuple[Table, ColumnMap, bool]:
-    mapping = match_columns(table, model.variables)
+    mapping = match_columns(table, model.variables, model.outcome)
     # Which of several sheets holds the patients is a guess, so it is shown.
     clear = None not in mapping.values() and len(table.source.sheets) < 2
     if clear and outcome:

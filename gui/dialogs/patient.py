@@ -23,6 +23,7 @@ class PatientDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.session = session
         self.form: PatientForm | None = None
+        self._fitted: Model | None = None
         self._typed: dict[Variable, str] = {}
         self._wide = session.cohort is not None and len(session.cohort.variables) > MOST_FIELDS_ABOVE_RESULT
         self._content = column(spacing=12, margin=16)
@@ -32,13 +33,20 @@ class PatientDialog(QDialog):
         self.move(parent.mapToGlobal(QPoint(max(parent.width() - self.width() - 12, 0), 60)))
         session.fit_changed.connect(self._follow_model)
         session.cutoff_changed.connect(self._follow_model)
+        session.validation_changed.connect(self._follow_model)
         session.opened.connect(self.close)
         self._follow_model()
 
     def _follow_model(self) -> None:
-        model, old = self.session.model, self.form
-        if old and old.model is model:
+        model, old = self.session.vouched_model, self.form
+        if old and model and self._fitted is self.session.model:
+            # Validation may end while the user is typing, so the fields stay.
+            if old.model.track_record != model.track_record:
+                old.model = model
+                if old.sheet:
+                    old.calculate()
             return
+        self._fitted = self.session.model
         if old:
             self._typed = dict(zip(old.model.variables, old.fields.texts(), strict=True))
         self.form = None

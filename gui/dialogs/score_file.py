@@ -17,7 +17,7 @@ from gui.session import Session
 
 
 def score_file(parent: QWidget, session: Session) -> None:
-    model = session.model
+    model = session.vouched_model
     if model is None:
         tell(parent, _("Train or open a model first."))
         return

@@ -15,7 +15,7 @@ from gui.dialogs.held_values import HeldValuesDialog
 from gui.dialogs.prompts import present
 from gui.panels.canvas import Canvas
 from gui.panels.panel import Panel
-from gui.plots.boundary import held_values
+from gui.plots.boundary import held_values, slice_caution
 from gui.plots.frame import Frame, frame_of
 from gui.plots.risk import Fitted
 from gui.session import NO_ROWS, Session
@@ -36,10 +36,11 @@ class BoundaryPanel(Panel):
         self.across.activated.connect(self._choose_axes)
         self.up.activated.connect(self._choose_axes)
         self.held = label(role="muted", wrap=True)
+        self.caution = label(role="strong", wrap=True)
         axes = row(label(_("Across")), self.across, label(_("Up")), self.up, button(_("Other values…"), self._hold))
         axes.setStretchFactor(self.across, 1)
         axes.setStretchFactor(self.up, 1)
-        self.slice = holding(column(axes, self.held, spacing=4))
+        self.slice = holding(column(axes, self.caution, self.held, spacing=4))
 
         self.cutoff = Slider(_("Cut-off"), 1, 99, self._move_cutoff)
         self.cutoff_text = label(role="strong")
@@ -103,6 +104,8 @@ class BoundaryPanel(Panel):
             if self.session.patient:
                 text = _("Other predictors are held at the new patient's values: {values}.")
             self.held.setText(text.format(values=some_of(held_values(frame))))
+            self.caution.setText(slice_caution(frame))
+            self.caution.setVisible(bool(self.caution.text()))
         fit, rule = self.session.fit, self.session.settings.cutoff_rule
         known = fit.model.cutoff if fit else rule.value if rule.kind == "fixed" else None
         self.cutoff_text.setText(cutoff_text(fit.model) if fit else threshold(known) if known else "")

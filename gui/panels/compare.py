@@ -47,9 +47,9 @@ class ComparePanel(Panel):
 
     def refresh(self) -> None:
         session, models = self.session, list(self.session.kept)
-        if session.fit and session.assessment and not already_kept(session):
+        if session.table and session.fit and session.assessment and not already_kept(session):
             name = unique(_("Current model"), [kept.name for kept in models])
-            models.append(Kept(name, session.fit, session.assessment, session.validation))
+            models.append(Kept(name, session.fit, session.assessment, session.validation, session.table))
         self._keep.refresh()
         self._show_names()
         self._notices.show_messages(_remarks(models))
@@ -138,6 +138,8 @@ def _remarks(models: list[Kept]) -> list[Message]:
     if len({model.outcome for model in described}) > 1:
         return [("poor", "", _("These models predict different outcomes, so their figures cannot be compared."))]
     remarks = []
+    if len({tuple(id(column.cells) for column in kept.table.columns) for kept in models}) > 1:
+        remarks.append(_("Cells were edited between these models. Each has the figures of the table as it was then."))
     if len({(model.training.rows, model.training.events) for model in described}) > 1:
         remarks.append(_("These models were built on different patients. Only the DeLong test uses the same ones."))
     if len({kept.validation.scheme.kind for kept in models if kept.validation}) > 1:

@@ -28,10 +28,12 @@ class KeepButton(QPushButton):
 
     def _keep(self) -> None:
         session = self._session
-        if session.fit and session.assessment and not already_kept(session):
+        if session.table and session.fit and session.assessment and not already_kept(session):
             first = session.kept[0].fit.model if session.kept else None
             name = unique(describe(session.fit.model, first), [kept.name for kept in session.kept])
-            session.keep((*session.kept, Kept(name, session.fit, session.assessment, session.validation)))
+            session.keep(
+                (*session.kept, Kept(name, session.fit, session.assessment, session.validation, session.table))
+            )
 
 
 def already_kept(session: Session) -> bool:

@@ -100,8 +100,8 @@ class RecipePanel(Panel):
         )
         self.standardize = QCheckBox(_("Standardise predictors"))
         self.standardize.clicked.connect(lambda on: self._set(standardize=on))
-        fields = (self.solver, self.alpha, self.iterations, self.stop_below)
-        content = column(form(*((field.accessibleName(), field) for field in fields)), self.standardize, spacing=6)
+        limits = form(*((field.accessibleName(), field) for field in (self.alpha, self.iterations, self.stop_below)))
+        content = column(form((_("Solver"), self.solver)), limits, self.standardize, spacing=6)
         return Fold(_("Solver details"), content)
 
     def refresh(self) -> None:

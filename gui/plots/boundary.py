@@ -38,6 +38,12 @@ def held_values(frame: Frame) -> tuple[str, ...]:
     return tuple(f"{variables[j].title} = {value_text(variables[j], frame.held[j])}" for j in frame.others)
 
 
+def slice_caution(frame: Frame) -> str:
+    if not frame.unlike_patients:
+        return ""
+    return _("With these values held, most of this plane is unlike any patient. Do not judge the model by the dots.")
+
+
 def boundary_caption(fit: Fit, view: View) -> str:
     frame = frame_of(fit.cohort, fit.model.domain, view)
     if frame.y is None:
@@ -46,4 +52,4 @@ def boundary_caption(fit: Fit, view: View) -> str:
     caption = caption.format(cutoff=threshold(fit.model.cutoff))
     if frame.others:
         caption += " " + _("Other predictors are held at: {values}.").format(values=listed(held_values(frame)))
-    return caption
+    return f"{caption} {slice_caution(frame)}".rstrip()

@@ -48,6 +48,14 @@ class Frame:
     def others(self) -> list[int]:
         return [position for position in range(len(self.held)) if position not in (self.x, self.y)]
 
+    @property
+    def unlike_patients(self) -> bool:
+        """Whether most patients, given the held values, would be unusual, as with a radius that belies its area."""
+        if self.y is None or not self.others:
+            return False
+        xs, ys = (self.cohort.columns[axis][:: len(self.cohort) // 500 + 1] for axis in (self.x, self.y))
+        return bool(self.domain.unusual(self.columns(self.cohort.variables, xs, ys)).mean() > 0.5)
+
     def step(self, position: int) -> float:
         """The distance between the values of a category or a two-valued number; 0 for a measurement."""
         if self.cohort.variables[position].levels:

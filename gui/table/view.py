@@ -66,6 +66,7 @@ class PatientsView(QTableView):
         self._anchor = (0, 1)  # the line and section where a range starts
         self._before: Flags | None = None  # what a Ctrl-click adds to
         self._widths: list[int] = []
+        self._share = 0  # of the spare width, for each column
         self._early_keys: list[QKeyEvent] = []
         self.headings = Headings()
         self.setHorizontalHeader(self.headings)
@@ -103,7 +104,7 @@ class PatientsView(QTableView):
             return
         measure, bold = self.fontMetrics().horizontalAdvance, QFontMetrics(font(bold=True))
         rows = range(min(len(table), 40, SAMPLED_CELLS // len(table.columns)))
-        self._widths = [max(map(bold.horizontalAdvance, (f"{WRONG} 88.8%", _("Risk")))) + PADDING]
+        self._widths = [max(map(bold.horizontalAdvance, (f"{WRONG} >99.9%", _("Risk")))) + PADDING]
         self._widths[RISK] = max(self._widths[RISK], *(measure(text) + 8 for text in (_("excluded"), _("no value"))))
         for column in table.columns:
             longest = max((shortened(column, row) for row in rows), key=len, default="")
@@ -112,10 +113,11 @@ class PatientsView(QTableView):
         self._share_width(always=True)
 
     def _share_width(self, always: bool = False) -> None:
-        spare = self.viewport().width() - sum(self._widths)
-        if self._widths and (always or spare >= 0):
+        share = min(max(self.viewport().width() - sum(self._widths), 0) // max(len(self._widths), 1), 40)
+        if always or share != self._share:
+            self._share = share
             for section, width in enumerate(self._widths):
-                self.setColumnWidth(section, width + min(max(spare, 0) // len(self._widths), 40))
+                self.setColumnWidth(section, width + share)
 
     def finish_typing(self) -> None:
         if self.state() == QTableView.State.EditingState and (editor := self.indexWidget(self.currentIndex())):

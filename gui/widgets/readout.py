@@ -89,6 +89,7 @@ class _Grid(QTableWidget):
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setMinimumSectionSize(PADDING)
         self._columns: list[list[_Text]] = []  # each with its heading first
         self._widths: list[int] = []
         self._labels = 0

@@ -49,5 +49,6 @@ function predict(values) {
   if (!Number.isFinite(logit + variance)) throw new Refusal(words.tooLarge);
   const margin = model.z * Math.sqrt(Math.max(variance, 0));
   const [probability, low, high] = [logit, logit - margin, logit + margin].map(sigmoid);
-  return { probability, low, high, positive: probability >= model.cutoff, cautions: cautions(values) };
+  const positive = probability >= model.cutoff;
+  return { probability, low, high, positive, cautions: [...model.doubts, ...cautions(values)] };
 }

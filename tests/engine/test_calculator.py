@@ -11,6 +11,7 @@ from engine.explain.about import about
 from engine.explain.readouts import call_text, interval_text, out_of_hundred
 from engine.formatting import risk
 from engine.model.fitting import fit
+from engine.model.model import TrackRecord
 from engine.model.prediction import disclaimer, predict, too_large
 from engine.model.recipe import Recipe
 from engine.tables.cohort import Variable
@@ -172,3 +173,11 @@ def test_unconverged_model_is_refused(tmp_path):
     with pytest.raises(Refusal, match="not converged"):
         write_calculator(fit(clinic_cohort(), Recipe(solver="gd", iterations=2)).model, tmp_path / "page.html")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("auc", "slope", "words"), [(0.55, 1, "chance"), (0.9, 0.4, "far off")])
+def test_a_model_that_failed_validation_says_so_beside_each_result(page, show, plain, auc, slope, words):
+    model = show(replace(plain, track_record=TrackRecord("bootstrap", auc, None, None, slope, None, None, None)))
+    page.calculate(PATIENT)
+    (finding,) = predict(model, list(map(parse_value, model.variables, PATIENT))).findings
+    assert words in finding.message and page.texts("#cautions p") == [finding.message]

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPdfWriter
 from PySide6.QtWidgets import QApplication, QSlider
 
+from engine.tables.reading import read_table
 from gui.dialogs.intended_use import IntendedUseDialog
 from gui.dialogs.patient import PatientDialog
 from tests.gui.driving import DATA, click, command, dialog, give_path, named, open_trained, settle, type_into, words
@@ -87,3 +88,19 @@ def test_a_saved_model_opens_at_the_bedside(qtbot, form, window, session, tmp_pa
     qtbot.waitUntil(window.isActiveWindow)
     qtbot.keyClick(named(window, "Exam 2"), Qt.Key.Key_F2)
     assert figure not in words(window) and named(window, "Exam 1").text() == ""
+
+
+def test_a_failed_validation_reaches_the_result_on_show(qtbot, window, session):
+    path = DATA / "curved-boundary.csv"
+    session.open_table(read_table(path), path, trained=True)
+    qtbot.waitUntil(lambda: session.model is not None)
+    session.tasks.cancel("validate")
+    click(qtbot, window, "New patient")
+    form = dialog(qtbot, PatientDialog)
+    field = named(form, "Sodium (mmol/L)")
+    type_into(qtbot, field, "140", then=None)
+    type_into(qtbot, named(form, "Potassium (mmol/L)"), "4")
+    assert "%" in words(form) and "chance" not in words(form)
+    session.validate()
+    settle(qtbot, session)
+    assert "little better than chance" in words(form) and named(form, "Sodium (mmol/L)") is field

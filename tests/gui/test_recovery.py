@@ -1,7 +1,9 @@
 import os
+import shutil
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import pytest
 from PySide6.QtWidgets import QMessageBox
@@ -26,7 +28,7 @@ window = QWidget()
 recovery = Recovery(window, session, Path(sys.argv[1]))
 session.open_table(read_table(path), path)
 session.edit(lambda table: set_cell(table, 0, 0, "12.25"))
-while not list(recovery.root.glob("*/*.ldproj")):
+while not list(recovery.root.glob("*/origin")):
     application.processEvents()
 os._exit(9)
 """
@@ -36,10 +38,13 @@ def copies(root):
     return list(root.glob("*/*.ldproj"))
 
 
-def test_edits_survive_a_crash_and_go_with_a_clean_exit(qtbot, window, session, tmp_path):
-    root = tmp_path / "恢复 folder"
-    crash = subprocess.run([sys.executable, "-c", CRASH, root, DATA / "two-exams.txt"], cwd=ROOT, timeout=60)
+@pytest.mark.parametrize("saved_since", [False, True])
+def test_edits_survive_a_crash_and_go_with_a_clean_exit(qtbot, window, session, tmp_path, saved_since):
+    root, source = tmp_path / "恢复 folder", Path(shutil.copy(DATA / "two-exams.txt", tmp_path / "病例.txt"))
+    crash = subprocess.run([sys.executable, "-c", CRASH, root, source], cwd=ROOT, timeout=60)
     assert crash.returncode == 9
+    if saved_since:
+        source.touch()
     if os.name == "posix":
         assert [path.stat().st_mode & 0o077 for path in (root, *copies(root))] == [0, 0]
 
@@ -48,6 +53,7 @@ def test_edits_survive_a_crash_and_go_with_a_clean_exit(qtbot, window, session, 
     answer(qtbot, "Recover")
     settle(qtbot, session)
     assert session.table.text(0, 0) == "12.25" and session.unsaved
+    assert session.path == (None if saved_since else source)
     assert len(copies(root)) == 1
     recovery.finish()
     assert not list(root.iterdir())

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
+    QApplication,
     QComboBox,
     QHeaderView,
     QLabel,
@@ -20,11 +21,12 @@ from PySide6.QtWidgets import (
 )
 
 from engine.i18n import language
+from engine.tables.examples import EXAMPLES
 from gui.dialogs.about import AboutDialog
 from gui.dialogs.manual import ManualDialog
 from gui.preferences import apply_preferences
 from gui.theme import DARK, colours
-from tests.gui.driving import DATA, click, command, dialog, open_trained, settle, words
+from tests.gui.driving import DATA, click, command, dialog, named, open_trained, settle, words
 
 AWKWARD = ['Age<65 & "x"', "=1+1"]
 
@@ -92,6 +94,8 @@ def test_every_control_is_named_reachable_and_fits_a_small_screen(qtbot, window,
         for widget in widgets:
             if isinstance(widget, QScrollArea):
                 assert widget.widget().width() <= widget.viewport().width()
+            if isinstance(widget, QTableWidget) and widget.rowCount() < 40:
+                assert not widget.verticalScrollBar().isVisible()
             is_control = isinstance(widget, QAbstractButton | QComboBox | QLineEdit | QSlider | QAbstractItemView)
             if (
                 is_control
@@ -100,6 +104,26 @@ def test_every_control_is_named_reachable_and_fits_a_small_screen(qtbot, window,
             ):
                 assert widget.accessibleName() or widget.text(), widget
                 assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus, widget
+
+
+def test_the_tab_key_crosses_the_panes_from_left_to_right(qtbot, window, session):
+    open_trained(qtbot, session, DATA / "two-exams.txt")
+    window.activateWindow()
+    named(window, "Report").setFocus()
+    qtbot.waitUntil(lambda: QApplication.focusWidget() is not None)
+    stops = []
+    while "Degree" not in stops and len(stops) < 30:
+        qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+        stops.append(QApplication.focusWidget().accessibleName())
+    expected = ["Patients", "Tabs", "Cut-off", "Degree"]
+    assert [name for name in stops if name in expected] == expected
+
+
+@pytest.mark.parametrize(("name", "warned"), [("wisconsin-diagnostic.csv", True), ("chest-pain-clinic.csv", False)])
+def test_a_plane_unlike_any_patient_is_called_out(qtbot, window, session, name, warned):
+    window.documents.open_example(next(example for example in EXAMPLES if example.path.name == name))
+    settle(qtbot, session)
+    assert "held at" in words(window) and ("unlike any patient" in words(window)) == warned
 
 
 def test_users_text_stays_text(qtbot, window, session, tmp_path):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 
 from engine.errors import Refusal
@@ -33,7 +33,14 @@ def test_the_frozen_model_is_measured_on_the_new_patients(model, new_logits):
     assert external.assessment.performance.auc == pytest.approx(roc_auc_score(NEW_Y, new_logits))
     assert external.assessment.performance.slope == pytest.approx(logit_fit(new_logits, NEW_Y).params[1])
     assert external.out_of_range == (NEW_X.clip(X.min(axis=0), X.max(axis=0)) != NEW_X).any(axis=1).sum()
-    assert external_verdict(external)[1].heading == "Probabilities are too extreme"
+
+
+@pytest.mark.parametrize(("shift", "heading"), [(0, "too extreme"), (1, "too low"), (-1, "too high")])
+def test_the_verdict_names_the_direction_of_the_error(model, shift, heading):
+    x = draw(4000, 3, seed=2)[0]
+    logits = logit(risks(model, list(x.T)).probability)
+    y = np.random.default_rng(0).random(len(x)) < expit(logits.mean() + 0.6 * (logits - logits.mean()) + shift)
+    assert external_verdict(evaluate(model, cohort_of(x, y)))[1].heading == f"Probabilities are {heading}"
 
 
 def test_a_backwards_ranking_is_never_flipped(model, new_logits):

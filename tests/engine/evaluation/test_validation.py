@@ -158,3 +158,11 @@ def test_noise_that_the_bootstrap_flatters_is_still_judged_poor():
             flattered += validation.validated.auc_low > 0.5
             assert verdict(found.model, validation, sample_size_for(found.model))[0].grade == "poor"
     assert flattered
+
+
+def test_a_straight_line_through_a_ring_is_told_to_curve():
+    x = np.random.default_rng(3).normal(size=(120, 2))
+    found = fit(cohort_of(x, (x**2).sum(axis=1) < 1.4), Recipe())
+    assert (
+        "curved" in verdict(found.model, validate(found, Scheme(resamples=50)), sample_size_for(found.model))[-1].text
+    )

@@ -22,7 +22,7 @@ def score(tmp_path):
     model, source = fit(build_cohort(read_table(EXAMS)), Recipe()).model, tmp_path / "new.csv"
     source.write_text(PATIENTS)
     table = read_table(source, as_typed=True)
-    return lambda name: score_table(model, table, match_columns(table, model.variables), tmp_path / name)
+    return lambda name: score_table(model, table, match_columns(table, model.variables, model.outcome), tmp_path / name)
 
 
 def test_every_row_is_kept_with_its_result_or_reason(score, tmp_path):

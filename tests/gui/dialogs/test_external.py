@@ -47,7 +47,7 @@ def test_validation_on_another_file_and_recalibration(qtbot, parent, session, tm
     results = validated_on(qtbot, parent, session, tmp_path / "second.csv")
     area = roc_auc_score(frame.Disease, risks(model, columns).probability)
     assert cells(results.tables[0])["AUC (95% CI)"][0].startswith(f"{area:.3f}")
-    assert "Probabilities are too extreme" in words(results)
+    assert "Probabilities are too high" in words(results) and "vary too much" in words(results)
     assert "may be the training patients" not in words(results)
 
     click(qtbot, results, "Save recalibrated model…")

@@ -4,6 +4,8 @@ from sklearn.metrics import roc_auc_score
 
 from engine.model.fitting import fit, with_predictors
 from engine.model.recipe import CutoffRule, Recipe
+from engine.tables.choices import Choices, choose
+from engine.tables.edits import set_cell
 from gui.panels.compare import ComparePanel
 from gui.panels.keeping import describe
 from tests.gui.driving import click, named, pick, settle, type_into, words
@@ -57,6 +59,18 @@ def test_models_of_different_outcomes_are_not_tested(qtbot, session):
     settle(qtbot, session)
     assert "different outcomes" in words(tab)
     assert not tab.test.isVisible()
+
+
+def test_an_edit_between_models_is_called_out_until_it_is_undone(qtbot, session):
+    tab = show_tab(qtbot, session, ComparePanel)
+    keep(qtbot, tab, session)
+    session.edit(lambda table: set_cell(table, 0, 2, "33"))
+    settle(qtbot, session)
+    assert "Cells were edited" in words(tab)
+    session.undo()
+    session.edit(lambda table: choose(table, Choices(predictors=["BMI", "Sex"])))
+    settle(qtbot, session)
+    assert "Current model" in cells(tab.table) and "Cells were edited" not in words(tab)
 
 
 def test_names_say_what_differs(qtbot, session):

@@ -19,7 +19,7 @@ SMALL = "a,b,y\n3.14159265,10,0\n1,,1\n2,30,1\n5,,0\n4,50,0\n,60,1\n"
 def panel(qtbot, session):
     panel = TablePanel(session)
     qtbot.addWidget(panel)
-    panel.resize(316, 600)
+    panel.resize(332, 600)
     with qtbot.waitActive(panel):
         panel.show()
         panel.activateWindow()
