@@ -93,7 +93,7 @@ class Matrix:
         if len(self.blocks) == 1 and block.size <= SMALL_CELLS:
             if len(weights) == 1:
                 return np.asarray((block * weights).dot(block.T)[None])
-            if 2 * len(weights) >= self.width:
+            if self._pairs or 4 * len(weights) >= self.width:
                 return self._from_pairs(block, weights)
         grams = np.empty((len(weights), self.width, self.width))
         for gram, root in zip(grams, np.sqrt(weights), strict=True):

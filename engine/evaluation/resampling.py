@@ -18,6 +18,7 @@ from ..solvers.separation import overlap_proved
 MOST_IN_BATCH = 64
 MOST_IN_SLOW_BATCH = 16  # progress is reported batch by batch
 BATCH_CELLS = 2**16
+FEWEST_PARALLEL_CELLS = 10_000  # a smaller fit is mostly Python, so threads only queue for the GIL
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,7 @@ class Resampler:
         self.full = fit(full.cohort, self.recipe) if self.plain and self.recipe != full.model.recipe else full
         most = MOST_IN_BATCH if self.plain else MOST_IN_SLOW_BATCH
         self.batch_size = min(max(BATCH_CELLS // len(full.cohort), 1), most)
+        self.parallel = self.plain or len(full.cohort) * len(full.model.theta) >= FEWEST_PARALLEL_CELLS
 
     def refit(self, weights: Floats) -> Refits:
         """Maximum likelihood ignores scaling, so the batch can share a design and start from the full fit.

@@ -156,7 +156,7 @@ class _Run:
                 return refits, [use(refits, weights[kept], np.array(members)[kept].tolist())] if kept.any() else []
 
         all_refits, results = [], []
-        for refits, result in in_parallel(work, batches):
+        for refits, result in (in_parallel if self.resampler.parallel else map)(work, batches):
             all_refits.append(refits)
             results += result
             checkpoint(len(all_refits) / len(batches))

@@ -79,7 +79,7 @@ class Objective:
 
     @property
     def costly(self) -> bool:
-        return self.matrix.rows * self.matrix.width**2 > COSTLY_HESSIAN
+        return len(self.size) * self.matrix.rows * self.matrix.width**2 > COSTLY_HESSIAN
 
     def evaluate(self, theta: Floats, curvature: bool = False) -> Point:
         """The cost, and the gradient of all of it but the lasso's part."""
