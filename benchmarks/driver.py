@@ -50,9 +50,9 @@ class Driver:
         self.window.close()
         gc.enable()
 
-    def until(self, condition: Action) -> float:
+    def until(self, condition: Action, every_ms: int = 1) -> float:
         """Run the event loop until the condition holds, and give the longest time that it was kept waiting."""
-        loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        loop, timer = QEventLoop(), QTimer(interval=every_ms, timerType=Qt.TimerType.PreciseTimer)
         last, longest = time.perf_counter(), 0.0
 
         def tick() -> None:
@@ -78,12 +78,12 @@ class Driver:
             if self.session.tasks.idle:
                 return longest
 
-    def time(self, action: Action, finished: Action) -> float:
+    def time(self, action: Action, finished: Action, every_ms: int = 1) -> float:
         """From the action until its result has been painted."""
         self.pause(0.2)
         start = time.perf_counter()
         action()
-        self.until(finished)
+        self.until(finished, every_ms)
         self.application.processEvents()
         return time.perf_counter() - start
 

@@ -80,7 +80,8 @@ def _descent(driver) -> Row:
     recipe = Recipe(solver="gd", standardize=False, alpha=1e-4, iterations=STEPS)
     alone = timed(partial(fit, driver.session.cohort, recipe))[0]
     driver.session.change(recipe=recipe)
-    live = driver.time(driver.session.train, lambda: driver.session.fit)
+    # Each look at the session takes the GIL from the solver, so look seldom.
+    live = driver.time(driver.session.train, lambda: driver.session.fit, every_ms=50)
     driver.session.close_document()
     beside = f"**{live / alone:.2f}×** the time with no window ({duration(alone)})"
     return Row(f"{STEPS:,} descent steps with the live curve", duration(live), beside, "≤ 1.2×", live <= 1.2 * alone)
@@ -102,9 +103,10 @@ def _registry(driver, path: Path) -> Iterator[Row]:
     yield against_fastest("Pan and zoom with 1,000,000 patients, a frame", times, 12)
 
     stalls = {name: driver.longest_stall(action) for name, action in driver.heavy_actions(path).items()}
-    detail = ", ".join(f"{name} {1000 * stall:.0f}" for name, stall in stalls.items())
-    worst = max(stalls.values())
-    yield Row("Longest stall at 1,000,000 rows", duration(worst), f"in ms: {detail}", "< 100 ms", worst < 0.1)
+    tabs = {name: stalls.pop(name) for name in list(stalls) if name.startswith("tab")}
+    for work, group in (("Longest stall at 1,000,000 rows", stalls), ("The same, on first opening a tab", tabs)):
+        detail, worst = ", ".join(f"{name} {1000 * stall:.0f}" for name, stall in group.items()), max(group.values())
+        yield Row(work, duration(worst), f"in ms: {detail}", "< 100 ms", worst < 0.1)
 
     session = driver.session
     slow = replace(session.settings.recipe, penalty="ridge")
