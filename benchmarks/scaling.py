@@ -1,16 +1,15 @@
-"""Growth of time and memory with the number of rows, and how soon Cancel would be noticed."""
+"""Growth of time and memory with the number of rows, and how soon Cancel takes effect."""
 
-import threading
 import time
 import tracemalloc
-from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
 from engine import api
-from engine.progress import listening
+from engine.progress import Cancelled, listening
 
 from .cohorts import cohort
 from .harness import Row, Work, duration, timed
@@ -19,6 +18,7 @@ WIDTH = 20
 MOST_MEMORY = 3  # times the numeric data, which is counted in
 MOST_GROWTH = 1.5  # in time per row, from one size to the next; the slack is for caches and for sorting's logarithm
 LONGEST_WAIT = 0.2
+CANCELS = 16
 
 
 def rows() -> Iterator[Row]:
@@ -67,10 +67,17 @@ def _allocated(work: Work) -> int:
 
 
 def _longest_wait(work: Work) -> float:
-    """The longest gap between checkpoints: of all threads together, or of any one worker."""
-    moments, start = defaultdict(list), time.perf_counter()
-    with listening(lambda _fraction: moments[threading.current_thread()].append(time.perf_counter())):
-        work()
-    together = np.sort(np.concatenate([[start, time.perf_counter()], *moments.values()]))
-    del moments[threading.current_thread()]
-    return float(max(np.diff(series).max(initial=0) for series in (together, *moments.values())))
+    """From Cancel until the work has ended, at the worst of moments spread over its length."""
+
+    def wait(delay: float) -> float:
+        pressed = time.perf_counter() + delay
+
+        def listener(_fraction: float | None) -> None:
+            if time.perf_counter() > pressed:
+                raise Cancelled
+
+        with suppress(Cancelled), listening(listener):
+            work()
+        return time.perf_counter() - pressed
+
+    return max(map(wait, np.linspace(0, timed(work)[0], CANCELS, endpoint=False).tolist()))
