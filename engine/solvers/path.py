@@ -41,7 +41,10 @@ def candidates(objective: Objective, penalty: Penalty) -> Floats:
     null = objective.evaluate(objective.null_model(), curvature=True)
     assert null.hessian is not None
     hessian = null.hessian[0] / null.hessian[0, 0, 0]
-    variances = (np.diagonal(hessian) - hessian[0] ** 2)[1:] if len(hessian) > 1 else np.ones(1)
+    variances = np.diagonal(hessian) - hessian[0] ** 2
+    # Like the intercept, a product of unscaled terms can be constant, or be so to within rounding.
+    varies = variances > 1e-14 * np.diagonal(hessian)
+    variances = variances[varies] if varies.any() else np.ones(1)
     if penalty == "ridge":
         return np.geomspace(10 * rows * variances.max(), 1e-3 * variances.min(), CANDIDATES)
     strongest = max(rows * float(np.abs(null.gradient).max()), 1e-6)

@@ -89,6 +89,7 @@ class PatientsModel(QAbstractTableModel):
         elif sections < self.sections:
             self.beginRemoveColumns(ROOT, sections, self.sections - 1)
             self.sections = sections
+            self.chosen_columns = range(sections - 1)[self.chosen_columns.start : self.chosen_columns.stop]
             self.endRemoveColumns()
 
     def rowCount(self, parent: Index = ROOT) -> int:

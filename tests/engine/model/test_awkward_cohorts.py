@@ -3,8 +3,10 @@
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from engine import api
 from engine.errors import Refusal
 from engine.evaluation.external import at_prevalence, evaluate, recalibrated
 from engine.evaluation.performance import with_cutoff
@@ -108,3 +110,12 @@ def test_every_step_answers_or_refuses(seed, tmp_path):
         model = at_prevalence(recalibrated(external), 0.01)
     save_model(model, tmp_path / "model.ldmodel")
     assert (load_model(tmp_path / "model.ldmodel").theta == model.theta).all()
+
+
+@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+def test_lambda_is_chosen_although_an_unscaled_product_is_always_zero(penalty):
+    random = np.random.default_rng(0)
+    dose, first_drug = 1 + random.random(80), random.random(80) < 0.5
+    frame = pd.DataFrame({"a": dose * first_drug, "b": dose * ~first_drug, "y": random.random(80) < dose / 3})
+    model = api.train(frame, degree=2, standardize=False, penalty=penalty).model
+    assert model.training.converged and 0 < model.training.strength < np.inf

@@ -173,6 +173,15 @@ def test_columns_are_added_and_deleted(qtbot, session, small):
     assert small.view.model().columnCount() == 4
 
 
+def test_a_deleted_column_is_no_longer_chosen(qtbot, session, small):
+    click_cell(qtbot, small, 0, 3)
+    next(action for action in small.edit_actions if action.text() == "Delete this column").trigger()
+    settle(qtbot, session)
+    table = session.table
+    press(qtbot, session, Key.Key_Delete)
+    assert session.table is table and len(table.columns) == 2
+
+
 def test_a_range_with_names_fills_a_blank_table(qtbot, session, panel):
     session.open_table(blank_table(), None)
     QApplication.clipboard().setText(SMALL.replace(",", "\t"))
