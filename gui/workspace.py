@@ -63,10 +63,8 @@ class _Tab(QWidget):
 
     def _follow_the_bar(self) -> None:
         """Qt puts widgets that are made late at the very end of the Tab key's order."""
-        stops, widget = [self._bar], self._bar.nextInFocusChain()
-        while widget and widget is not self._bar:
-            if self.isAncestorOf(widget) and not widget.focusProxy() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-                stops.append(widget)
-            widget = widget.nextInFocusChain()
-        for first, second in pairwise(stops):
+        # Not by nextInFocusChain: PySide 6.9 makes each widget the owner of the next, and then loses them.
+        inside = filter(self.isAncestorOf, self.findChildren(QWidget))  # which leaves out drop-down lists
+        stops = [widget for widget in inside if widget.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        for first, second in pairwise([self._bar, *stops]):
             self.setTabOrder(first, second)

@@ -211,6 +211,11 @@ class PatientsView(QTableView):
         if event.key() in MOVES:
             self.choose_current(event.modifiers() & Modifier.ShiftModifier)
 
+    def commitData(self, editor: QWidget) -> None:
+        """Qt handles Enter a moment late, when another table may have closed the editor."""
+        if not editor.isHidden():
+            super().commitData(editor)
+
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
         """Tab goes on to the next cell. Enter goes down, and after the last column to the start of the next line."""
         hints = QAbstractItemDelegate.EndEditHint

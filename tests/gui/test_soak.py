@@ -1,4 +1,4 @@
-"""Seeded random actions on the real window. For a long run: SOAK_ACTIONS=5000 SOAK_SEED=2 pytest -s -k soak"""
+"""Seeded random actions on the real window. docs/building.md says how to run it for long."""
 
 import gc
 import os

@@ -182,6 +182,15 @@ def test_a_deleted_column_is_no_longer_chosen(qtbot, session, small):
     assert session.table is table and len(table.columns) == 2
 
 
+def test_enter_that_arrives_after_another_table_leaves_it_alone(qtbot, session, small):
+    click_cell(qtbot, small, 0, 1)
+    keys(qtbot, "7")
+    qtbot.keyClick(QApplication.focusWidget(), Key.Key_Return)
+    session.open_table(other := table_from_text(SMALL), None)
+    settle(qtbot, session)
+    assert session.table is other
+
+
 def test_a_range_with_names_fills_a_blank_table(qtbot, session, panel):
     session.open_table(blank_table(), None)
     QApplication.clipboard().setText(SMALL.replace(",", "\t"))
