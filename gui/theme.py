@@ -111,7 +111,7 @@ def apply_theme(application: QApplication, dark: bool) -> None:
     style = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     application.setStyle("Fusion")
     application.setPalette(palette)
-    application.setFont(font())
     application.setStyleSheet(
         style.substitute(asdict(_current), icons=ICONS.as_posix(), tick="dark" if dark else "light")
     )
+    application.setFont(font())  # last, since a new style brings back Windows' own fonts for tables and menus

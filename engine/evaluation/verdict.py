@@ -11,8 +11,10 @@ from ..i18n import _
 from ..model.findings import TOLERABLE_SLOPES, WEAKEST_AUC, Finding, exclusion_findings, fit_findings
 from ..model.inference import fit_statistics
 from ..model.model import Model, TrackRecord
+from ..solvers.objective import logit, sigmoid
 from .external import ExternalValidation
 from .performance import Assessment, Performance
+from .ranking import SURE
 from .sample_size import SampleSize
 from .validation import Validation
 
@@ -132,10 +134,11 @@ def _calibration(performance: Performance, assessment: Assessment) -> Statement:
     lowest, highest = TOLERABLE_SLOPES
     grade: Grade = "caution" if lowest <= slope <= highest and abs(intercept) <= 0.5 else "poor"
     # What a slope says of high and of low risks holds only while they are right on average.
-    if abs(intercept) > 0.2:
+    sound_slope = 0.9 <= slope <= 1.15
+    if abs(intercept) > 0.2 and (sound_slope or abs(_average_shift(intercept, assessment)) > 0.2):
         heading = _("Probabilities are too low") if intercept > 0 else _("Probabilities are too high")
         text = _("On average, predicted risk does not match the share who had the disease.")
-        if not 0.9 <= slope <= 1.15:
+        if not sound_slope:
             text += " " + (_("The risks also vary too much.") if slope < 1 else _("The risks also vary too little."))
     elif slope < 0.9:
         heading, text = _("Probabilities are too extreme"), _("High risks are overstated and low risks understated.")
@@ -146,6 +149,13 @@ def _calibration(performance: Performance, assessment: Assessment) -> Statement:
     else:
         grade, heading, text = "good", _("Probabilities can be believed"), _("Predicted risks match observed ones.")
     return Statement(grade, heading, f"{text} {figures}")
+
+
+def _average_shift(intercept: float, assessment: Assessment) -> float:
+    """How far the intercept moves the mean risk, in log-odds. Where most risks are near 0 or 1, that is little."""
+    logits = logit(np.clip(assessment.smoother.sample, SURE, 1 - SURE))
+    before, after = logit(np.clip([sigmoid(logits).mean(), sigmoid(logits + intercept).mean()], SURE, 1 - SURE))
+    return float(after - before)
 
 
 def _curve_error(performance: Performance, assessment: Assessment) -> float:
