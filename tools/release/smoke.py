@@ -78,11 +78,13 @@ def check_commands(program: Sequence[str], folder: Path, cohort: pd.DataFrame) -
 
 
 def check_window(program: Sequence[str], folder: Path) -> None:
-    """On an X display of its own: a window takes the file's name, and no error follows."""
+    """On an X display of its own: open, train, every tab and the patient dialog, with no error."""
+
+    def xdotool(*arguments: str) -> list[str]:
+        return subprocess.run(["xdotool", *arguments], capture_output=True, text=True).stdout.splitlines()
 
     def titles() -> list[str]:
-        search = ["xdotool", "search", "--onlyvisible", "--name", ".", "getwindowname", "%@"]
-        return subprocess.run(search, capture_output=True, text=True).stdout.splitlines()
+        return xdotool("search", "--onlyvisible", "--name", ".", "getwindowname", "%@")
 
     home = {name: str(folder) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR")}
     settings = os.environ | home | {"QT_QPA_PLATFORM": "xcb"}
@@ -91,10 +93,18 @@ def check_window(program: Sequence[str], folder: Path) -> None:
     while window.poll() is None and time.monotonic() < deadline and "cohort" not in "".join(titles()):
         time.sleep(0.2)
     time.sleep(3)  # for the plots, which load after the window shows
+    xdotool("search", "--onlyvisible", "--name", "cohort", "windowfocus", "--sync")
+    for key in ("F5", *["ctrl+Tab"] * 6, "ctrl+n"):
+        time.sleep(1.5)
+        xdotool("key", key)
+    deadline = time.monotonic() + 20
+    while time.monotonic() < deadline and len(titles()) < 2:
+        time.sleep(0.2)
     shown = titles()
     window.kill()
     errors = window.communicate()[1]
-    require(len(shown) == 1 and "cohort" in shown[0] and "Traceback" not in errors, f"windows {shown}\n{errors}")
+    require(len(shown) == 2 and "cohort" in "".join(shown), f"windows {shown}\n{errors}")
+    require("Traceback" not in errors and not any(folder.rglob("errors.log")), f"the window met an error\n{errors}")
 
 
 def main() -> None:

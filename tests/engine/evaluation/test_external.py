@@ -44,9 +44,9 @@ def test_the_verdict_names_the_direction_of_the_error(model, shift, heading):
 
 
 def test_an_intercept_that_hardly_moves_the_mean_risk_does_not_lead_the_verdict(model):
-    x = 4 * draw(20_000, 3, seed=2)[0]
+    x = 4 * draw(20_000, 3, seed=2)[0] - 3 * X.mean(axis=0)
     predicted = risks(model, list(x.T)).probability
-    y = np.random.default_rng(0).random(len(x)) < expit(0.7 * logit(predicted) - 0.4)
+    y = np.random.default_rng(0).random(len(x)) < expit(0.7 * logit(predicted) - 0.25)
     external = evaluate(model, cohort_of(x, y))
     assert external.assessment.performance.intercept < -0.2 and abs(y.mean() - predicted.mean()) < 0.04
     assert external_verdict(external)[1].heading == "Probabilities are too extreme"
