@@ -103,17 +103,15 @@ def _separation(separation: Separation) -> str:
         kind = _("Complete separation: the predictors together tell every patient's outcome exactly.")
     else:
         kind = _("Quasi-complete separation: the predictors together tell some patients' outcome exactly.")
-    alone = _("Enough by itself, for some or all of them: {causes}.").format(causes=some_of(separation.causes))
-    return " ".join(
-        [
-            kind,
-            *[alone] * bool(separation.causes),
-            _(
-                "Ordinary logistic regression has no answer then, so Firth's method was used, with the intercept "
-                "corrected (FLIC). Check that no predictor is a consequence of the outcome."
-            ),
-        ]
+    if separation.causes:
+        kind += " " + _("Enough by itself, for some or all of them: {causes}.").format(
+            causes=some_of(separation.causes)
+        )
+    remedy = _(
+        "Ordinary logistic regression has no answer then, so Firth's method was used, with the intercept "
+        "corrected (FLIC). Check that no predictor is a consequence of the outcome."
     )
+    return f"{kind} {remedy}"
 
 
 def _adjusted(adjustment: Adjustment) -> str:

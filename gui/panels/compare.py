@@ -10,7 +10,7 @@ from engine.evaluation.comparison import Comparison, compare
 from engine.explain.readouts import delong_table, models_table
 from engine.i18n import _
 from gui.panels.curves import HEIGHT, calibration_figure, decision_figure, roc_figure
-from gui.panels.keeping import KeepButton, already_kept, unique
+from gui.panels.keeping import KeepButton, unique, with_current
 from gui.panels.model_tab import Worked
 from gui.panels.panel import Panel
 from gui.plots.items import Legend
@@ -46,10 +46,7 @@ class ComparePanel(Panel):
         self.follow(session.kept_changed, session.fit_changed, session.validation_changed, self._test.changed)
 
     def refresh(self) -> None:
-        session, models = self.session, list(self.session.kept)
-        if session.table and session.fit and session.assessment and not already_kept(session):
-            name = unique(_("Current model"), [kept.name for kept in models])
-            models.append(Kept(name, session.fit, session.assessment, session.validation, session.table))
+        session, models = self.session, list(with_current(self.session, _("Current model")))
         self._keep.refresh()
         self._show_names()
         self._notices.show_messages(_remarks(models))

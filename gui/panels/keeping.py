@@ -28,12 +28,17 @@ class KeepButton(QPushButton):
 
     def _keep(self) -> None:
         session = self._session
-        if session.table and session.fit and session.assessment and not already_kept(session):
-            first = session.kept[0].fit.model if session.kept else None
-            name = unique(describe(session.fit.model, first), [kept.name for kept in session.kept])
-            session.keep(
-                (*session.kept, Kept(name, session.fit, session.assessment, session.validation, session.table))
-            )
+        first = session.kept[0].fit.model if session.kept else None
+        if session.fit:
+            session.keep(with_current(session, describe(session.fit.model, first)))
+
+
+def with_current(session: Session, name: str) -> tuple[Kept, ...]:
+    """The kept models, and after them the current one if it is assessed and not among them."""
+    if not (session.table and session.fit and session.assessment) or already_kept(session):
+        return session.kept
+    name = unique(name, [kept.name for kept in session.kept])
+    return (*session.kept, Kept(name, session.fit, session.assessment, session.validation, session.table))
 
 
 def already_kept(session: Session) -> bool:

@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -89,17 +89,19 @@ def check_window(program: Sequence[str], folder: Path) -> None:
     home = {name: str(folder) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR")}
     settings = os.environ | home | {"QT_QPA_PLATFORM": "xcb"}
     window = subprocess.Popen([*program, "cohort.csv"], cwd=folder, env=settings, stderr=subprocess.PIPE, text=True)
-    deadline = time.monotonic() + 60
-    while window.poll() is None and time.monotonic() < deadline and "cohort" not in "".join(titles()):
-        time.sleep(0.2)
+
+    def wait_until(condition: Callable[[], bool], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while window.poll() is None and time.monotonic() < deadline and not condition():
+            time.sleep(0.2)
+
+    wait_until(lambda: "cohort" in "".join(titles()), 60)
     time.sleep(3)  # for the plots, which load after the window shows
     xdotool("search", "--onlyvisible", "--name", "cohort", "windowfocus", "--sync")
     for key in ("F5", *["ctrl+Tab"] * 6, "ctrl+n"):
         time.sleep(1.5)
         xdotool("key", key)
-    deadline = time.monotonic() + 20
-    while time.monotonic() < deadline and len(titles()) < 2:
-        time.sleep(0.2)
+    wait_until(lambda: len(titles()) >= 2, 20)
     shown = titles()
     window.kill()
     errors = window.communicate()[1]

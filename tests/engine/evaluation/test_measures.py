@@ -50,7 +50,7 @@ def test_models_are_compared_on_the_patients_they_share(whole):
     areas = [metrics.roc_auc_score(part.cohort.diseased, logits) for logits in (part.logits(), whole.logits()[::2])]
     comparison = compare(part, whole)
     assert (comparison.rows, comparison.auc.difference) == (150, pytest.approx(areas[1] - areas[0]))
-    with pytest.raises(Refusal, match="different outcome"):
+    with pytest.raises(Refusal, match="different outcome in the two models"):
         compare(whole, fit(cohort_of(whole.cohort.columns[0], ~whole.cohort.diseased), Recipe()))
 
 
