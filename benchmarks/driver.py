@@ -14,10 +14,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from engine.evaluation.scheme import Scheme
-from engine.tables.edits import set_cell
+from engine.table.edits import set_cell
 from gui.application import share_the_interpreter
 from gui.dialogs.score_file import score_file
-from gui.panels.canvas import Canvas
+from gui.pages.train.canvas import Canvas
 from gui.preferences import apply_preferences
 from gui.report.writing import export_report
 from gui.session import Session

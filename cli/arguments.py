@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from engine import __version__
 from engine.errors import Refusal
 from engine.i18n import LANGUAGES, N_, _, set_language
-from engine.tables.numbers import parse_number
+from engine.table.numbers import parse_number
 
 # argparse words its own messages through its module's `_`. These are the ones our users can meet.
 argparse._ = _  # type: ignore[attr-defined]

@@ -8,6 +8,7 @@ from cli.inputs import data_of, mapping_of, model_of, options_of, values_of
 from cli.output import Block, Output, findings_text, verdict_text
 from engine import formatting, records
 from engine.analysis import analyse, for_colleagues
+from engine.cohort.building import build_cohort
 from engine.errors import Refusal
 from engine.evaluation import external, validation
 from engine.evaluation.comparison import compare_logits
@@ -24,8 +25,7 @@ from engine.model.findings import convergence, exclusion_findings, fit_findings
 from engine.model.storage import save_model
 from engine.options import Study, choices_of, study, with_columns_chosen
 from engine.solvers.objective import sigmoid
-from engine.tables.choices import with_gaps_declared
-from engine.tables.selection import build_cohort
+from engine.table.choices import with_gaps_declared
 
 
 def train(given: Namespace) -> Output:
@@ -218,7 +218,7 @@ def _wrote(path: Path) -> Output:
 
 
 def _evaluations(given: Namespace, *paths: Path) -> list[external.ExternalValidation]:
-    from engine.tables.matching import cohort_for
+    from engine.cohort.matching import cohort_for
 
     models, table = [model_of(path) for path in paths], data_of(given)[0]
     choices = choices_of(table, options_of(given))

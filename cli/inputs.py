@@ -6,16 +6,16 @@ from typing import cast
 
 from engine import project
 from engine.analysis import Settings
+from engine.cohort.typed import parse_value
 from engine.errors import Refusal
 from engine.formatting import listed
 from engine.i18n import _
 from engine.model.model import Model
 from engine.model.storage import load_model
 from engine.options import Options
-from engine.tables.names import name_key
-from engine.tables.numbers import parse_number
-from engine.tables.table import ReadOptions, Table
-from engine.tables.typed import parse_value
+from engine.table.names import name_key
+from engine.table.numbers import parse_number
+from engine.table.table import ReadOptions, Table
 
 
 def options_of(given: Namespace) -> Options:
@@ -29,7 +29,7 @@ def data_of(given: Namespace, as_typed: bool = False) -> tuple[Table, Settings]:
     if _is_project(given.file):
         opened = project.load_project(given.file)
         return opened.table, opened.settings
-    from engine.tables.reading import read_table
+    from engine.reading.opening import read_table
 
     separator = "\t" if given.separator in ("tab", r"\t") else given.separator
     options = ReadOptions(given.encoding, separator, given.header, given.sheet, given.decimal, given.skip_rows)
@@ -44,7 +44,7 @@ def model_of(path: Path) -> Model:
 
 
 def mapping_of(given: Namespace, table: Table, model: Model) -> dict[str, int | None]:
-    from engine.tables.matching import match_columns
+    from engine.cohort.matching import match_columns
 
     named = {name_key(name): table.find(column) for name, column in given.map or ()}
     matched = match_columns(table, model.variables, model.outcome)

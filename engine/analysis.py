@@ -11,7 +11,7 @@ from .explain.effects import Effect, effects
 from .model.fitting import Fit
 from .model.model import Model
 from .model.recipe import CutoffRule, Recipe
-from .tables.table import Table
+from .table.table import Table
 
 
 @dataclass(frozen=True)

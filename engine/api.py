@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .analysis import for_colleagues
+from .cohort.matching import cohort_for, match_columns, patients_in
 from .errors import Refusal
 from .evaluation import external, validation
 from .evaluation.comparison import Comparison, compare_logits
@@ -27,9 +28,8 @@ from .model.model import Model, Training
 from .model.prediction import risks
 from .model.storage import load_model, save_model
 from .options import Options, Study, choices_of, study
+from .reading.frames import table_from_frame
 from .records import coefficient_records, net_benefit_records, odds_ratio_records
-from .tables.frames import table_from_frame
-from .tables.matching import cohort_for, match_columns, patients_in
 
 __all__ = ["Evaluation", "Refusal", "TrainedModel", "Validated", "compare", "load", "train", "validate"]
 

@@ -16,8 +16,8 @@ from .model import prediction
 from .model.findings import doubts
 from .model.inference import Z
 from .model.model import Model
-from .tables.numbers import NARROW
-from .tables.words import fold
+from .table.numbers import NARROW
+from .table.vocabulary import fold
 
 TEMPLATES = RESOURCES / "templates"
 PAGE_LANGUAGES = {"en": "en", "zh_CN": "zh-Hans", "zh_TW": "zh-Hant"}

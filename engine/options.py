@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
 from .analysis import Settings
+from .cohort.building import build_cohort
 from .errors import Refusal
 from .evaluation.performance import with_cutoff
 from .evaluation.scheme import Scheme, affordable_repeats
@@ -13,11 +14,10 @@ from .i18n import _
 from .model.findings import Finding
 from .model.fitting import Fit, fit
 from .model.recipe import CutoffRule, Penalty, Recipe, Solver
-from .tables.choices import Choices, choose
-from .tables.numbers import Censoring, parse_number
-from .tables.questions import set_aside_columns
-from .tables.selection import build_cohort
-from .tables.table import Table
+from .table.choices import Choices, choose
+from .table.numbers import Censoring, parse_number
+from .table.questions import set_aside_columns
+from .table.table import Table
 
 Several = str | int | Iterable[str | int]  # one, a list, or a text with commas
 

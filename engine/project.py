@@ -11,7 +11,7 @@ from .files import replacing
 from .i18n import _
 from .model.model import Model
 from .model.storage import MOST_BYTES, checked, damaged, from_plain, seal, to_plain, unreadable, unseal
-from .tables.table import Table
+from .table.table import Table
 
 SUFFIX = ".ldproj"
 FORMAT = "logitdesk-project"
@@ -33,7 +33,7 @@ class _Manifest:
 
 
 def save_project(project: Project, path: Path, private: bool = False) -> None:
-    from .tables.storage import write_into
+    from .table.storage import write_into
 
     manifest = seal(FORMAT, VERSION, to_plain(_Manifest, _Manifest(project.settings, project.model)))
     with replacing(path, private) as stream, ZipFile(stream, "w") as archive:
@@ -42,13 +42,13 @@ def save_project(project: Project, path: Path, private: bool = False) -> None:
 
 
 def load_project(path: Path) -> Project:
-    from .tables.storage import read_from
+    from .table.storage import read_from
 
     try:
         with ZipFile(path) as archive:
             with archive.open(MANIFEST) as stream:
                 manifest = from_plain(_Manifest, unseal(stream.read(MOST_BYTES), FORMAT, VERSION, path.name))
-            return Project(read_from(archive), manifest.settings, manifest.model and checked(manifest.model))
+            return Project(read_from(archive, VERSION), manifest.settings, manifest.model and checked(manifest.model))
     except Refusal:
         raise
     except OSError as error:

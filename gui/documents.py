@@ -15,9 +15,9 @@ from engine.errors import Refusal
 from engine.i18n import _
 from engine.model import storage
 from engine.model.recipe import Recipe
-from engine.tables.examples import Example
-from engine.tables.questions import is_plain
-from engine.tables.table import ReadOptions, Table
+from engine.reading.examples import Example
+from engine.table.questions import is_plain
+from engine.table.table import ReadOptions, Table
 from gui.dialogs.prompts import WARNING, ask, choose_file, choose_target, present, tell
 from gui.session import Session
 
@@ -40,7 +40,7 @@ class Documents(QObject):
     # Opening
 
     def choose(self) -> None:
-        from engine.tables.reading import SUFFIXES
+        from engine.reading.opening import SUFFIXES
 
         patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, project.SUFFIX, storage.SUFFIX))
         choose_file(self.window, _("Open"), {_("Data, projects and models"): patterns, _("All files"): "*"}, self.open)
@@ -71,7 +71,7 @@ class Documents(QObject):
         )
 
     def new_table(self) -> None:
-        from engine.tables.reading import blank_table
+        from engine.reading.opening import blank_table
 
         self.when_safe(lambda: self.session.open_table(blank_table(), None))
 
@@ -165,7 +165,7 @@ class Documents(QObject):
         choose_target(self.window, _("Export table"), stem, kinds, lambda path, _kind: self.export_to(path))
 
     def export_to(self, path: Path) -> None:
-        from engine.tables.export import write_table
+        from engine.table.export import write_table
 
         if self._source and path.resolve() == self._source.resolve():
             tell(self.window, _("That is the source file, which LogitDesk never changes. Choose another name."))
@@ -188,13 +188,13 @@ class Documents(QObject):
 
 
 def _read_file(path: Path, options: ReadOptions) -> Table:
-    from engine.tables.reading import read_table
+    from engine.reading.opening import read_table
 
     return read_table(path, options)
 
 
 def _read_text(text: str, options: ReadOptions) -> Table:
-    from engine.tables.reading import table_from_text
+    from engine.reading.opening import table_from_text
 
     return table_from_text(text, options)
 

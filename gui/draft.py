@@ -11,7 +11,7 @@ from engine.analysis import Settings
 from engine.errors import Refusal
 from engine.i18n import _
 from engine.project import Project
-from engine.tables.table import Table
+from engine.table.table import Table
 from gui.tasks import Tasks
 
 MOST_UNDO_STEPS = 200

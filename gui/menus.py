@@ -9,8 +9,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QToolBar, QToolButton
 
 from engine.i18n import LANGUAGES, _
-from engine.tables.examples import EXAMPLES
-from gui import handover
+from engine.reading.examples import EXAMPLES
+from gui import sharing
 from gui.dialogs.about import AboutDialog
 from gui.dialogs.manual import ManualDialog
 from gui.dialogs.prompts import present
@@ -92,11 +92,11 @@ class Menus(QObject):
         saving = [
             self._add(menu, _("Save project"), documents.save, Keys.Save, self._has_table),
             self._add(menu, _("Save project as…"), documents.save_as, "Ctrl+Shift+S", self._has_table),
-            self._add(menu, _("Save model…"), partial(handover.save_model, window, session), "Ctrl+M", self._has_fit),
+            self._add(menu, _("Save model…"), partial(sharing.save_model, window, session), "Ctrl+M", self._has_fit),
             self._add(
                 menu,
                 _("Export calculator…"),
-                partial(handover.export_calculator, window, session),
+                partial(sharing.export_calculator, window, session),
                 when=self._has_model,
             ),
             self._add(menu, _("Export table…"), documents.export_table, when=self._has_table),

@@ -10,22 +10,22 @@ from PySide6.QtCore import Signal
 
 from engine.analysis import Settings
 from engine.arrays import Floats, Indices
+from engine.cohort.building import build_cohort
+from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
 from engine.evaluation.confusion import Confusion
 from engine.evaluation.performance import Assessment, assess, with_cutoff
 from engine.evaluation.validation import Validation, validate
 from engine.evaluation.verdict import with_track_record
 from engine.i18n import _
-from engine.model.domain import Domain, describe_domain
 from engine.model.fitting import Fit, fit
 from engine.model.model import Model
 from engine.model.recipe import CutoffRule
 from engine.model.trace import Trace
+from engine.model.training_range import TrainingRange, describe_range
 from engine.project import Project
 from engine.solvers.objective import sigmoid
-from engine.tables.cohort import Cohort
-from engine.tables.selection import build_cohort
-from engine.tables.table import Table
+from engine.table.table import Table
 from gui.draft import Draft
 from gui.playback import Playback
 
@@ -82,7 +82,7 @@ class Session(Draft):
     def _clear_cohort(self) -> None:
         self.tasks.drop("cohort")
         self.cohort: Cohort | None = None
-        self.domain: Domain | None = None
+        self.domain: TrainingRange | None = None
         self._clear_fit()
         self.playback.clear()
 
@@ -201,7 +201,7 @@ class Session(Draft):
         assert self.table is not None
         self.tasks.start("cohort", partial(_cohort_of, self.table), self._cohort_built, refused=self._refused)
 
-    def _cohort_built(self, built: tuple[Cohort, Domain]) -> None:
+    def _cohort_built(self, built: tuple[Cohort, TrainingRange]) -> None:
         self.cohort, self.domain = built
         if self.live:
             self._train(asked=False)
@@ -325,9 +325,9 @@ class Session(Draft):
         self.view_changed.emit()
 
 
-def _cohort_of(table: Table) -> tuple[Cohort, Domain]:
+def _cohort_of(table: Table) -> tuple[Cohort, TrainingRange]:
     cohort = build_cohort(table)
-    return cohort, describe_domain(cohort)
+    return cohort, describe_range(cohort)
 
 
 def _fit(cohort: Cohort, settings: Settings, trace: Trace) -> tuple[Fit, Floats]:

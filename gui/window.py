@@ -12,8 +12,8 @@ from gui.dialogs.patient import PatientDialog
 from gui.dialogs.prompts import tell
 from gui.documents import Documents
 from gui.menus import Menus
-from gui.panels.bedside import Bedside
-from gui.panels.welcome import Welcome
+from gui.pages.patients.bedside import Bedside
+from gui.pages.welcome import Welcome
 from gui.preferences import apply_preferences
 from gui.session import Session
 from gui.status_bar import StatusBar

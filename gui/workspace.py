@@ -8,13 +8,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from engine.i18n import _
-from gui.panels.boundary import BoundaryPanel
-from gui.panels.cohort import CohortPanel
-from gui.panels.compare import ComparePanel
-from gui.panels.effects import EffectsPanel
-from gui.panels.nomogram import NomogramPanel
-from gui.panels.performance import PerformancePanel
-from gui.panels.training import TrainingPanel
+from gui.pages.check.compare import ComparePanel
+from gui.pages.check.performance import PerformancePanel
+from gui.pages.data.cohort import CohortPanel
+from gui.pages.explain.effects import EffectsPanel
+from gui.pages.explain.nomogram import NomogramPanel
+from gui.pages.train.boundary import BoundaryPanel
+from gui.pages.train.training import TrainingPanel
 from gui.session import Session
 from gui.table.panel import TablePanel
 from gui.widgets.basics import column, holding, with_name

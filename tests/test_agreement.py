@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QLineEdit
 
 from engine.analysis import analyse
 from engine.calculator import write_calculator
+from engine.cohort.matching import match_columns
 from engine.explain.nomogram import nomogram
 from engine.formatting import risk, span
 from engine.model.scoring import score_table
 from engine.model.storage import load_model, save_model
 from engine.options import study
-from engine.tables.matching import match_columns
-from engine.tables.reading import read_table
+from engine.reading.opening import read_table
 from gui.report.writing import write_report
 from gui.widgets.patient_form import PatientForm
 from tests.browser import chromium

@@ -11,7 +11,7 @@ from benchmarks.driver import Driver
 from engine import ROOT
 from engine.analysis import for_colleagues
 from engine.i18n import LANGUAGES
-from engine.tables.examples import EXAMPLES
+from engine.reading.examples import EXAMPLES
 from gui.theme import colours
 
 EXAMS, CURVED, CLINIC = (example.path for example in EXAMPLES[:3])

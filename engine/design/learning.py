@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Flags, Floats, Values
-from ..tables.cohort import Cohort
+from ..cohort.cohort import Cohort
 from .design import Design
 from .matrix import Matrix, Sums, pilot_sample, row_blocks, sum_over
 from .terms import Knots, Term

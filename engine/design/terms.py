@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Values
+from ..cohort.cohort import Cohort, Variable
 from ..errors import Refusal
 from ..i18n import _
 from ..limits import MAX_TERMS
 from ..progress import checkpoint
-from ..tables.cohort import Cohort, Variable
 
 KNOT_QUANTILES = (0.05, 0.35, 0.65, 0.95)
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

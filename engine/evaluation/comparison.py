@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..cohort.cohort import Cohort
 from ..errors import Refusal
 from ..i18n import _
 from ..model.fitting import Fit
-from ..tables.cohort import Cohort
 from .roc import AucDifference, paired_delong
 
 

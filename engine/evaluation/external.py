@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
+from ..cohort.cohort import Cohort
 from ..errors import Refusal
 from ..i18n import _
 from ..model.model import Adjustment, Model
@@ -12,7 +13,6 @@ from ..model.prediction import cautions, logits_of, too_large
 from ..model.recipe import CutoffRule
 from ..solvers.objective import logit
 from ..solvers.recalibration import fit_line
-from ..tables.cohort import Cohort
 from .performance import Assessment, assess
 
 

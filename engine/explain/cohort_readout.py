@@ -2,10 +2,10 @@
 
 import math
 
+from ..cohort.cohort import Cohort
+from ..cohort.summary import TEST_NAMES, summarise
 from ..formatting import UNDEFINED, fixed, listed, p_value
 from ..i18n import _
-from ..tables.cohort import Cohort
-from ..tables.summary import TEST_NAMES, summarise
 from .readouts import Readout
 
 INDENT = "\u2003"  # ordinary spaces would vanish in a page or a pasted table

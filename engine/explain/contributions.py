@@ -7,11 +7,11 @@ import numpy as np
 
 from .. import formatting
 from ..arrays import Floats
+from ..cohort.cohort import Variable
 from ..i18n import _
 from ..model.model import Model
 from ..model.prediction import logits_of
 from ..solvers.objective import sigmoid
-from ..tables.cohort import Variable
 
 NO_CHANGE = 0.005  # in the logit
 

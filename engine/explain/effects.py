@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
+from ..cohort.cohort import Variable
 from ..errors import Refusal
 from ..formatting import number
 from ..i18n import _
@@ -15,7 +16,6 @@ from ..model.inference import ChiSquare, LogOdds, has_inference, joint_test, log
 from ..model.model import Model
 from ..model.recipe import Recipe
 from ..progress import checkpoint, subtask
-from ..tables.cohort import Variable
 from .contributions import value_text
 from .surface import varying
 

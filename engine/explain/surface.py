@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Values
+from ..cohort.cohort import Variable
 from ..model.model import Model
 from ..model.prediction import Risks, risks
-from ..tables.cohort import Variable
 
 CURVE_POINTS = 200
 

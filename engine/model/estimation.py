@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
+from ..cohort.cohort import Cohort
 from ..design.design import Design
 from ..design.learning import Learnt
 from ..design.matrix import Matrix
@@ -19,7 +20,6 @@ from ..solvers.path import FOLDS, LambdaSearch, Penalty, penalise, search_lambda
 from ..solvers.recalibration import fit_intercept
 from ..solvers.scipy_methods import scipy_minimise
 from ..solvers.separation import Kind, find_separation, overlap_proved
-from ..tables.cohort import Cohort
 from .recipe import Method, Recipe
 from .trace import Trace
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from .. import formatting
+from ..cohort.cohort import Exclusions
 from ..formatting import listed
 from ..i18n import _, ngettext
-from ..tables.cohort import Exclusions
 from .model import Adjustment, Model, Separation
 
 MOST_NAMED = 8

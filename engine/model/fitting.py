@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
+from ..cohort.cohort import Cohort
 from ..design.learning import Learnt, learn_design
 from ..design.terms import Term, plan_terms, term_name
 from ..errors import Refusal
@@ -14,13 +15,12 @@ from ..i18n import _
 from ..parallel import sharing_threads
 from ..progress import checkpoint
 from ..solvers.firth import SeveralPeaks, penalised_ratio, profile
-from ..tables.cohort import Cohort
-from .domain import describe_domain
 from .estimation import Estimate, estimate
 from .inference import Z
 from .model import Model, Profile, Separation, Training
 from .recipe import Recipe
 from .trace import Trace
+from .training_range import describe_range
 
 # While one standard error moves no patient's logit by this much, the likelihood is as good as quadratic.
 NEARLY_QUADRATIC = 0.1
@@ -44,7 +44,7 @@ class Fit:
 def fit(cohort: Cohort, recipe: Recipe, trace: Trace | None = None, profiles: bool = True) -> Fit:
     """`profiles=False` skips Firth's slow profile intervals, for a caller that will not read them."""
     cohort, learnt, constant, collinear = _usable(cohort, recipe)
-    domain = describe_domain(cohort)
+    domain = describe_range(cohort)
     if trace:
         trace.variables = cohort.variables
     found = estimate(cohort, learnt, recipe, trace)

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..arrays import Square, Vector
+from ..cohort.cohort import Exclusions, Outcome, Variable
 from ..design.design import Design
 from ..errors import Refusal
 from ..i18n import _
 from ..solvers.separation import Kind
-from ..tables.cohort import Exclusions, Outcome, Variable
-from .domain import Domain
 from .recipe import CutoffRule, Method, Recipe
+from .training_range import TrainingRange
 
 SchemeKind = Literal["bootstrap", "folds", "holdout"]
 
@@ -86,7 +86,7 @@ class Model:
     design: Design
     theta: Vector
     covariance: Square
-    domain: Domain
+    domain: TrainingRange
     cutoff: float = 0.5
     cutoff_rule: CutoffRule = CutoffRule()  # noqa: RUF009 (frozen)
     track_record: TrackRecord | None = None

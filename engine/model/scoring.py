@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from ..cohort.matching import ColumnMap, patients_in
 from ..errors import Refusal
 from ..i18n import _, ngettext
 from ..progress import checkpoint, subtask
-from ..tables.export import write_table
-from ..tables.matching import ColumnMap, patients_in
-from ..tables.reading import sha256_of
-from ..tables.table import Table
+from ..reading.opening import sha256_of
+from ..table.export import write_table
+from ..table.table import Table
 from .model import Model
 from .prediction import call, cautions, risks, too_large
 

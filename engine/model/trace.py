@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ..arrays import Floats
+from ..cohort.cohort import Variable
 from ..design.design import Design
-from ..tables.cohort import Variable
 
 EVERY_STEP_UNTIL = 200
 

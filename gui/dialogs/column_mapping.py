@@ -7,15 +7,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from engine.cohort.matching import ColumnMap, match_columns, outcome_as_meant, outcome_position
 from engine.errors import Refusal
 from engine.i18n import _
 from engine.model.model import Model
-from engine.tables.choices import Choices
-from engine.tables.column import Column
-from engine.tables.matching import ColumnMap, match_columns, outcome_as_meant, outcome_position
-from engine.tables.names import listing
-from engine.tables.reading import SUFFIXES, read_table
-from engine.tables.table import ReadOptions, Table
+from engine.reading.opening import SUFFIXES, read_table
+from engine.table.choices import Choices
+from engine.table.column import Column
+from engine.table.names import listing
+from engine.table.table import ReadOptions, Table
 from gui.dialogs.column_settings import DiseaseValues
 from gui.dialogs.import_preview import ImportDialog
 from gui.dialogs.prompts import choose_file, present

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from engine.errors import Refusal
 from engine.i18n import N_, _, ngettext
-from engine.tables import edits
-from engine.tables.column import Column
-from engine.tables.table import Table
+from engine.table import edits
+from engine.table.column import Column
+from engine.table.table import Table
 from gui.widgets.basics import Choice, form, with_name
 
 KINDS = {"number": N_("Number"), "category": N_("Category"), "text": N_("Text"), "date": N_("Date")}
-ROLES = {"predictor": N_("Predictor"), "outcome": N_("Outcome"), "kept": N_("Not used")}
+ROLES = {"predictor": N_("Predictor"), "outcome": N_("Outcome"), "unused": N_("Not used")}
 _BETWEEN_VALUES = re.compile(r"[;；，、]|,\s")
 
 

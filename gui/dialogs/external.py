@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from engine.cohort.matching import ColumnMap, cohort_for
 from engine.evaluation.external import ExternalValidation, evaluate, recalibrated
 from engine.evaluation.verdict import external_findings, external_verdict
 from engine.explain.readouts import (
@@ -19,13 +20,12 @@ from engine.explain.readouts import (
 from engine.formatting import listed
 from engine.i18n import _
 from engine.model.model import Model
-from engine.tables.choices import Choices
-from engine.tables.matching import ColumnMap, cohort_for
-from engine.tables.table import Table
+from engine.table.choices import Choices
+from engine.table.table import Table
 from gui.dialogs.column_mapping import with_matched_file
 from gui.dialogs.new_model import save_new_model
 from gui.dialogs.prompts import present
-from gui.panels.curves import calibration_figure, decision_figure, roc_figure
+from gui.pages.check.curves import calibration_figure, decision_figure, roc_figure
 from gui.plots.performance import draw_calibration, draw_decision, draw_roc
 from gui.session import Session
 from gui.widgets.basics import button, column, label, row, scrolling

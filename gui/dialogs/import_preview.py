@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QProgressBar, QWidget
 
 from engine.errors import Refusal
 from engine.i18n import N_, _
-from engine.tables.names import listing
-from engine.tables.questions import WhichOutcome
-from engine.tables.table import ReadOptions, Table
+from engine.table.names import listing
+from engine.table.questions import WhichOutcome
+from engine.table.table import ReadOptions, Table
 from gui.dialogs.column_settings import KINDS, ROLES, ColumnSettings
 from gui.dialogs.prompts import ask
 from gui.dialogs.question_card import QuestionCard
@@ -269,7 +269,7 @@ def _about(preview: Preview, position: int, section: int) -> str:
     if section < 4:
         missing = preview.missing[position]
         return (shown.caption, _(KINDS[shown.kind]), _(ROLES[shown.role]), f"{missing:,}" if missing else "")[section]
-    if shown.aside and shown.role == "kept":
+    if shown.aside and shown.role == "unused":
         return _(SET_ASIDE[shown.aside])
     if strays := len(preview.marks.strays.get(position, ())):
         return _("Not numbers: {count:,}").format(count=strays)

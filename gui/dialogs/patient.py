@@ -5,9 +5,9 @@ from dataclasses import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from engine.cohort.cohort import Variable
 from engine.i18n import _
 from engine.model.model import Model
-from engine.tables.cohort import Variable
 from gui.session import Session
 from gui.widgets.basics import button, column, empty
 from gui.widgets.notice import Notice

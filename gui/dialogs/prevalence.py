@@ -9,11 +9,11 @@ from engine.evaluation.external import at_prevalence
 from engine.formatting import number, percent, threshold
 from engine.i18n import _
 from engine.model.model import Model
-from engine.tables.numbers import parse_number
+from engine.table.numbers import parse_number
 from gui.dialogs.new_model import save_new_model
 from gui.dialogs.prompts import present
-from gui.handover import with_model
 from gui.session import Session
+from gui.sharing import with_model
 from gui.widgets.basics import button, column, form, label, restyle, row
 from gui.widgets.percent import share_of
 

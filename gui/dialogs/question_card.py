@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QLayout, QPushButton
 
 from engine.i18n import _, ngettext
-from engine.tables import edits
-from engine.tables.numbers import Censoring, DecimalMark, format_number, is_ambiguous, read_censored, read_number
-from engine.tables.questions import Question, StrayCells, WhichOutcome, WhichPositive
-from engine.tables.table import Table
+from engine.table import edits
+from engine.table.numbers import Censoring, DecimalMark, format_number, is_ambiguous, read_censored, read_number
+from engine.table.questions import Question, StrayCells, WhichOutcome, WhichPositive
+from engine.table.table import Table
 from gui.dialogs.column_settings import DiseaseValues, text_field
 from gui.table.preview import Change
 from gui.widgets.basics import Choice, button, column, label, restyle, row
@@ -116,7 +116,7 @@ class QuestionCard(QFrame):
             for_column += [self._reading(text, "."), self._reading(text, ",")]
         if not for_column:
             for_column.append(self._answer(_("The column holds categories"), partial(setting, kind="category")))
-        for_column.append(self._answer(_("Do not use the column"), partial(setting, role="kept")))
+        for_column.append(self._answer(_("Do not use the column"), partial(setting, role="unused")))
         return column(for_cell, row(*for_column, None), spacing=6)
 
     def _reading(self, text: str, mark: DecimalMark) -> QPushButton:

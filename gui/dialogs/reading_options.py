@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.i18n import _
-from engine.tables.delimited import ENCODINGS, SEPARATORS
-from engine.tables.table import ReadOptions, Source
+from engine.reading.delimited import ENCODINGS, SEPARATORS
+from engine.table.table import ReadOptions, Source
 from gui.widgets.basics import Choice, column, holding, label, row
 
 MOST_TITLE_ROWS = 30

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from engine.cohort.matching import ColumnMap
 from engine.i18n import _
 from engine.model.scoring import Scored, score_table
-from engine.tables.choices import Choices
-from engine.tables.export import EXCEL_ROWS
-from engine.tables.matching import ColumnMap
-from engine.tables.table import Table
+from engine.table.choices import Choices
+from engine.table.export import EXCEL_ROWS
+from engine.table.table import Table
 from gui.dialogs.column_mapping import with_matched_file
 from gui.dialogs.prompts import choose_target, tell
 from gui.session import Session

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats, Values
+from engine.cohort.cohort import Cohort, Variable
 from engine.explain.contributions import value_text
 from engine.explain.surface import varying
-from engine.model.domain import Domain
-from engine.tables.cohort import Cohort, Variable
+from engine.model.training_range import TrainingRange
 from gui.plots.items import Range
 from gui.session import View
 
@@ -22,7 +22,7 @@ class Frame:
     """With one predictor, `y` is None and the vertical axis is risk."""
 
     cohort: Cohort
-    domain: Domain
+    domain: TrainingRange
     x: int
     y: int | None
     held: Floats
@@ -91,7 +91,7 @@ class Frame:
         return low - margin, high + margin
 
 
-def frame_of(cohort: Cohort, domain: Domain, view: View) -> Frame:
+def frame_of(cohort: Cohort, domain: TrainingRange, view: View) -> Frame:
     """By default the axes are the first two measurements, and the other predictors are held at typical values."""
     variables = cohort.variables
     place = {variable.name: position for position, variable in enumerate(variables)}

@@ -7,6 +7,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from engine.arrays import Flags, Floats
+from engine.cohort.cohort import Variable
 from engine.design.design import Design
 from engine.formatting import threshold
 from engine.i18n import _
@@ -14,7 +15,6 @@ from engine.model.inference import Z
 from engine.model.model import Model
 from engine.model.prediction import logits_of, logits_with_errors
 from engine.solvers.objective import logit, sigmoid
-from engine.tables.cohort import Variable
 from gui.plots.frame import Frame
 from gui.plots.items import DASHED, Range, blend, faded, pen, points
 from gui.plots.plot import Plot

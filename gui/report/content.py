@@ -7,6 +7,7 @@ import numpy as np
 
 from engine import __version__
 from engine.analysis import Analysis
+from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
 from engine.evaluation.verdict import verdict
 from engine.explain import readouts
@@ -22,8 +23,7 @@ from engine.model.inference import has_inference
 from engine.model.model import Model
 from engine.model.prediction import predict
 from engine.progress import checkpoint, subtask
-from engine.tables.cohort import Cohort
-from engine.tables.numbers import format_number
+from engine.table.numbers import format_number
 from gui.plots.boundary import boundary_caption, draw_boundary
 from gui.plots.effects import draw_forest, draw_risk_curve, forest_height, risk_curve_height
 from gui.plots.nomogram import draw_nomogram, nomogram_height

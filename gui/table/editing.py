@@ -13,10 +13,10 @@ from engine.arrays import Indices
 from engine.errors import Refusal
 from engine.i18n import _
 from engine.progress import checkpoint
-from engine.tables import edits
-from engine.tables.export import inert
-from engine.tables.names import is_made_up
-from engine.tables.table import Table
+from engine.table import edits
+from engine.table.export import inert
+from engine.table.names import is_made_up
+from engine.table.table import Table
 from gui.session import NO_ROWS, Session
 from gui.table.model import RISK
 from gui.table.sorting import Sorter
@@ -163,7 +163,7 @@ def _pasted(line: int, column: int, text: str, order: Indices | None, table: Tab
     """Several lines pasted into an untouched blank table are read as a file is, names and all."""
     untouched = not len(table) and all(is_made_up(each.name) and not each.label for each in table.columns)
     if untouched and not column and "\t" in text and "\n" in text.strip():
-        from engine.tables.reading import table_from_text
+        from engine.reading.opening import table_from_text
 
         return table_from_text(text)
     return edits.paste(table, line, column, text, NO_ROWS if order is None else order)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Flags, Indices
+from engine.cohort.building import gaps_in
 from engine.i18n import _
 from engine.progress import checkpoint
-from engine.tables.selection import gaps_in
-from engine.tables.table import Table
+from engine.table.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ def marks_of(table: Table) -> Marks:
     left_out, costs, strays = by_hand.copy(), [], {}
     for position, column in enumerate(table.columns):
         checkpoint()
-        if column.role == "kept" or (gaps := gaps_in(column)) is None:
+        if column.role == "unused" or (gaps := gaps_in(column)) is None:
             continue
         left_out |= gaps
         if cost := int(np.count_nonzero(gaps & ~by_hand)):

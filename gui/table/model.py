@@ -12,12 +12,12 @@ from PySide6.QtGui import QColor, QFont
 
 from engine import formatting
 from engine.arrays import Flags, Floats, Indices
+from engine.cohort.building import exclusion_reason
 from engine.i18n import _
 from engine.model.fitting import Fit
-from engine.tables.column import Column
-from engine.tables.numbers import read_number
-from engine.tables.selection import exclusion_reason
-from engine.tables.table import Table
+from engine.table.column import Column
+from engine.table.numbers import read_number
+from engine.table.table import Table
 from gui.table.marks import Marks, place_in
 from gui.theme import colours, font
 from gui.widgets.basics import tip
@@ -163,7 +163,7 @@ class PatientsModel(QAbstractTableModel):
             return QColor(theme.caution if stray else theme.poor)
         if left_out:
             return QColor(theme.muted if chosen or is_risk else theme.disabled)
-        return QColor(theme.muted) if not is_risk and self.table.columns[position].role == "kept" else None
+        return QColor(theme.muted) if not is_risk and self.table.columns[position].role == "unused" else None
 
     def remark(self, row: int, position: int) -> str:
         """What is special about a cell or its row, if anything."""
@@ -202,6 +202,6 @@ def _about(column: Column | None) -> str:
     texts = {
         "predictor": _("{column}: a predictor"),
         "outcome": _("{column}: the outcome"),
-        "kept": _("{column}: not used by the model"),
+        "unused": _("{column}: not used by the model"),
     }
     return texts[column.role].format(column=column.caption)

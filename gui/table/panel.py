@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Indices
 from engine.i18n import _, ngettext
-from engine.tables.table import Table
-from gui.panels.panel import Redraw
+from engine.table.table import Table
+from gui.pages.panel import Redraw
 from gui.session import Session
 from gui.table.editing import Editor
 from gui.table.marks import Marks, marks_of

@@ -8,11 +8,11 @@ import numpy as np
 from engine.errors import Refusal
 from engine.limits import MAX_TERMS
 from engine.progress import checkpoint, subtask
-from engine.tables import edits
-from engine.tables.cells import Cells, Coded, Numbers
-from engine.tables.column import Column
-from engine.tables.questions import Question, open_questions
-from engine.tables.table import ReadOptions, Table
+from engine.table import edits
+from engine.table.cells import Cells, Coded, Numbers
+from engine.table.column import Column
+from engine.table.questions import Question, open_questions
+from engine.table.table import ReadOptions, Table
 from gui.table.marks import Marks, marks_of
 
 Change = Callable[[Table], Table]
@@ -109,7 +109,7 @@ def with_used(positions: list[int], used: bool, table: Table) -> Table:
     """The outcome stays the outcome, and a date cannot predict."""
     for position in positions:
         if position != table.outcome and table.columns[position].kind != "date":
-            table = edits.change_column(table, position, role="predictor" if used else "kept")
+            table = edits.change_column(table, position, role="predictor" if used else "unused")
     return table
 
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 from engine.arrays import Floats, Indices
 from engine.i18n import _
 from engine.model.fitting import Fit
-from engine.tables.table import Table
+from engine.table.table import Table
 from gui.table.model import RISK
 from gui.table.view import PatientsView
 from gui.tasks import Tasks

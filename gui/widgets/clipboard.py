@@ -8,7 +8,7 @@ from html import escape
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from engine.tables.export import inert
+from engine.table.export import inert
 
 
 def copy_table(rows: Sequence[Sequence[str]]) -> None:

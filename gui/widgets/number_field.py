@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QToolTip
 from engine.errors import Refusal
 from engine.formatting import number
 from engine.i18n import _
-from engine.tables.numbers import parse_number
+from engine.table.numbers import parse_number
 from gui.widgets.basics import restyle, tip
 
 

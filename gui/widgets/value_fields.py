@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
 
+from engine.cohort.cohort import Variable
+from engine.cohort.typed import parse_value
 from engine.errors import Refusal
-from engine.tables.cohort import Variable
-from engine.tables.numbers import format_number
-from engine.tables.typed import parse_value
+from engine.table.numbers import format_number
 from gui.widgets.basics import Choice, label, restyle, with_name
 
 

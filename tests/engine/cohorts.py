@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from engine.cohort.cohort import Cohort, Exclusions, Outcome, Variable
 from engine.model.inference import coefficients
-from engine.tables.cohort import Cohort, Exclusions, Outcome, Variable
 
 RECORDED = Path(__file__).parent / "recorded"
 

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from engine.calculator import write_calculator
+from engine.cohort.cohort import Variable
+from engine.cohort.typed import parse_value
 from engine.errors import Refusal
 from engine.explain.about import about
 from engine.explain.readouts import call_text, interval_text, out_of_hundred
@@ -14,8 +16,6 @@ from engine.model.fitting import fit
 from engine.model.model import TrackRecord
 from engine.model.prediction import disclaimer, predict, too_large
 from engine.model.recipe import Recipe
-from engine.tables.cohort import Variable
-from engine.tables.typed import parse_value
 from tests.browser import chromium
 from tests.engine.cohorts import clinic_cohort, cohort_of, draw, separated_clinic
 

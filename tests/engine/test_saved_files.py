@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 
 from engine import project
 from engine.analysis import Settings
+from engine.cohort.typed import parse_value
 from engine.errors import Refusal
 from engine.evaluation.scheme import Scheme
 from engine.model import storage
 from engine.model.prediction import predict
 from engine.model.recipe import CutoffRule, Recipe
 from engine.options import study
-from engine.tables.edits import paste
-from engine.tables.reading import blank_table, read_table
-from engine.tables.typed import parse_value
+from engine.reading.opening import blank_table, read_table
+from engine.table.edits import paste
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QMenu, QMessageBox, QWidget
 
 from engine import ROOT
-from engine.tables.reading import read_table
+from engine.reading.opening import read_table
 
 DATA = ROOT / "data"
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QImage
 from engine.analysis import Settings
 from engine.evaluation.scheme import Scheme
 from engine.model.recipe import Recipe
-from engine.tables.reading import read_table
+from engine.reading.opening import read_table
 from tests.gui.driving import DATA, settle
 
 CLINIC, EXAMS = DATA / "chest-pain-clinic.csv", DATA / "two-exams.txt"

@@ -6,8 +6,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from engine.project import load_project
-from engine.tables.edits import set_cell
-from engine.tables.examples import EXAMPLES
+from engine.reading.examples import EXAMPLES
+from engine.table.edits import set_cell
 from tests.gui.driving import DATA, answer, click, command, give_path, named, open_trained, settle, type_into, words
 
 EXAMS = DATA / "two-exams.txt"

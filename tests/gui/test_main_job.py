@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor
 
 from engine.analysis import Settings
 from engine.evaluation.scheme import Scheme
-from engine.tables.reading import read_table
+from engine.reading.opening import read_table
 from gui.dialogs.patient import PatientDialog
-from gui.panels.canvas import Canvas
+from gui.pages.train.canvas import Canvas
 from gui.theme import LIGHT
 from tests.gui.driving import DATA, click, dialog, give_path, named, open_trained, settle, type_into, words
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPdfWriter
 from PySide6.QtWidgets import QApplication, QSlider
 
-from engine.tables.reading import read_table
+from engine.reading.opening import read_table
 from gui.dialogs.intended_use import IntendedUseDialog
 from gui.dialogs.patient import PatientDialog
 from tests.gui.driving import DATA, click, command, dialog, give_path, named, open_trained, settle, type_into, words

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from engine import ROOT
-from engine.tables.edits import set_cell
+from engine.table.edits import set_cell
 from gui.faults import FaultHandler
 from gui.recovery import Recovery
 from tests.gui.driving import DATA, answer, open_trained, settle
@@ -18,8 +18,8 @@ CRASH = """
 import os, sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication, QWidget
-from engine.tables.edits import set_cell
-from engine.tables.reading import read_table
+from engine.table.edits import set_cell
+from engine.reading.opening import read_table
 from gui.recovery import Recovery
 from gui.session import Session
 

@@ -24,9 +24,9 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
+from engine.cohort.building import build_cohort
 from engine.model.fitting import fit
-from engine.tables.selection import build_cohort
-from gui.panels.canvas import Canvas
+from gui.pages.train.canvas import Canvas
 from gui.plots.plot import Plot
 from tests.gui.driving import DATA, menu_named, settle, type_into, words
 

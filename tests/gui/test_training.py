@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from gui.dialogs.held_values import HeldValuesDialog
 from gui.dialogs.patient import PatientDialog
-from gui.panels.canvas import Canvas
+from gui.pages.train.canvas import Canvas
 from tests.gui.driving import DATA, click, dialog, named, open_trained, pick, settle, type_into, words
 
 EXAMS = DATA / "two-exams.txt"

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.i18n import language
-from engine.tables.examples import EXAMPLES
+from engine.reading.examples import EXAMPLES
 from gui.dialogs.about import AboutDialog
 from gui.dialogs.manual import ManualDialog
 from gui.preferences import apply_preferences

@@ -5,13 +5,13 @@ import pytest
 import statsmodels.api as sm
 
 from engine import ROOT
+from engine.cohort.building import build_cohort
+from engine.cohort.matching import match_columns
 from engine.errors import Refusal
 from engine.model.fitting import fit
 from engine.model.recipe import Recipe
 from engine.model.scoring import Scored, score_table
-from engine.tables.matching import match_columns
-from engine.tables.reading import read_table
-from engine.tables.selection import build_cohort
+from engine.reading.opening import read_table
 
 EXAMS = ROOT / "data" / "two-exams.txt"
 PATIENTS = "id,Exam 2,Exam 1,remark\n007,70.50,60,=1+1\n008,NA,60,\n009,7O,60,\n010,900,900,\n011,1e308,1e308,\n"

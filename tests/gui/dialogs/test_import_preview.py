@@ -4,10 +4,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from engine.cohort.building import build_cohort
 from engine.errors import Refusal
-from engine.tables.edits import set_cell
-from engine.tables.reading import read_table
-from engine.tables.selection import build_cohort
+from engine.reading.opening import read_table
+from engine.table.edits import set_cell
 from gui.dialogs.import_preview import ImportDialog
 from gui.dialogs.prompts import present
 from tests.gui.driving import click, dialog, named, pick, settle, type_into, words

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from engine.cohort.matching import cohort_for
 from engine.model.prediction import predict
-from engine.tables.matching import cohort_for
 from gui.dialogs.column_mapping import MappingDialog, with_matched_file
 from gui.dialogs.score_file import score_file
 from tests.gui.driving import DATA, click, dialog, give_path, named, open_trained, pick, settle, words

@@ -10,14 +10,14 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QTransform
 from scipy.special import expit
 
+from engine.cohort.building import build_cohort
 from engine.evaluation.performance import assess
 from engine.explain.effects import effects
 from engine.explain.nomogram import nomogram
 from engine.model.fitting import fit
 from engine.model.prediction import predict
 from engine.model.recipe import Recipe
-from engine.tables.reading import read_table
-from engine.tables.selection import build_cohort
+from engine.reading.opening import read_table
 from gui.plots.effects import draw_forest, draw_risk_curve, forest_height
 from gui.plots.export import as_image, as_pdf, as_svg, encoded
 from gui.plots.nomogram import draw_nomogram, nomogram_height

@@ -2,7 +2,7 @@ import pytest
 
 from engine.analysis import analyse
 from engine.options import study
-from engine.tables.reading import read_table
+from engine.reading.opening import read_table
 from tests.engine.cohorts import clinic
 
 

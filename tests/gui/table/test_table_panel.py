@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 from sklearn.linear_model import LogisticRegression
 
-from engine.tables.reading import blank_table, table_from_text
+from engine.reading.opening import blank_table, table_from_text
 from gui.table.panel import TablePanel
 from tests.gui.driving import DATA, open_trained, settle, words
 

@@ -1,0 +1,228 @@
+"""A saved model's variables, found in another table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Flags, Indices, Values
+from ..errors import Refusal
+from ..i18n import _
+from ..limits import MAX_TERMS
+from ..progress import checkpoint
+from ..table.cells import paced, per_row
+from ..table.choices import Choices, with_gaps_declared, with_positive
+from ..table.column import Column, Kind
+from ..table.names import is_made_up, listing
+from ..table.numbers import read_number
+from ..table.questions import Unanswered, stray_cells, which_positive
+from ..table.table import Table
+from ..table.vocabulary import fold, plain_meanings
+from .building import at_rows, complete_rows, outcome_in
+from .cohort import Cohort, Outcome, Variable
+
+ColumnMap = Mapping[str, int | None]
+
+_NO_CHOICES = Choices()
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """Every row of a table. Where a row is not `usable`, its entries in `columns` mean nothing."""
+
+    variables: tuple[Variable, ...]
+    columns: tuple[Values, ...]
+    usable: Flags
+    sources: tuple[Column, ...]
+    gaps: tuple[Flags, ...]
+    faults: tuple[Flags, ...]  # stray text, or a category that the model does not know
+
+    def __len__(self) -> int:
+        return len(self.usable)
+
+    def reason(self, row: int) -> str:
+        """Why a row cannot be scored, or "" if it can."""
+        sentences = []
+        for variable, source, gaps, faults in zip(self.variables, self.sources, self.gaps, self.faults, strict=True):
+            if gaps[row]:
+                sentence = _("No value for {field}.")
+            elif faults[row] and variable.levels:
+                sentence = _("{field}: “{text}” is not one of the model's categories ({levels}).")
+            elif faults[row]:
+                sentence = _("{field}: “{text}” is not a number.")
+            else:
+                continue
+            levels = listing(variable.levels)
+            sentences.append(sentence.format(field=variable.title, text=source.text(row), levels=levels))
+        return " ".join(sentences)
+
+    def reasons(self) -> list[str]:
+        reasons = [""] * len(self)
+        for row in paced(np.flatnonzero(~self.usable).tolist()):
+            reasons[row] = self.reason(row)
+        return reasons
+
+
+def match_columns(table: Table, variables: Sequence[Variable], outcome: Outcome) -> dict[str, int | None]:
+    """Each variable's column, or None where the table has none that is plainly it."""
+    by_name = {variable.name: _find(table, variable.name, variable.title, variable.caption) for variable in variables}
+    taken = [index for index in by_name.values() if index is not None]
+    for name, index in by_name.items():
+        if index is not None and (taken.count(index) > 1 or _twin(table, index) not in (None, *taken)):
+            by_name[name] = None
+    if table.source.options.header is not False:
+        return by_name
+    positions = _by_position(table, len(variables), None if None in by_name.values() else taken, outcome)
+    if not positions or (0 in positions and _counts_from_one(table.columns[0])):
+        return dict.fromkeys(by_name)
+    return dict(zip(by_name, positions, strict=True))
+
+
+def _by_position(table: Table, count: int, named: list[int] | None, outcome: Outcome) -> list[int] | None:
+    """The predictors in a file with no header. `named` is where the model's own made-up names point."""
+    every = list(range(len(table.columns)))
+    measured = [index for index in every if table.columns[index].aside is None]
+    without_outcome = measured[:-1] if _could_be_outcome(table.columns[-1]) else measured
+    for positions in (every, measured, without_outcome):
+        if len(positions) == count:
+            # Made-up names are only positions. Where the two readings disagree, neither can be trusted.
+            return positions if named is None else named if set(positions) == set(named) else None
+    # Unless the outcome is where it was in training, the spare columns may have pushed the predictors along.
+    index = table.named(outcome.name)
+    return named if index is not None and _could_be_outcome(table.columns[index]) else None
+
+
+def _could_be_outcome(column: Column) -> bool:
+    return column.has_at_most(6) and all(read_number(key) in (None, *range(-1, 6)) for key in column.levels.keys)
+
+
+def _counts_from_one(column: Column) -> bool:
+    """Too few rows to be set aside as row numbers are still too like them to be scored unasked."""
+    head = column.cells.take(slice(20)).as_numbers.values
+    return len(head) > 1 and bool((head == np.arange(1, len(head) + 1)).all())
+
+
+def _twin(table: Table, index: int) -> int | None:
+    """The next column that had the same name in the file."""
+    return table.named(f"{table.columns[index].name} (2)")
+
+
+def _find(table: Table, *names: str) -> int | None:
+    return next((index for name in names if (index := table.named(name)) is not None), None)
+
+
+def _matched(table: Table, variables: Sequence[Variable], mapping: ColumnMap) -> list[tuple[int, Column]]:
+    """Each variable's column, set to be read as the model's own data was."""
+    absent = [variable.title for variable in variables if mapping.get(variable.name) is None]
+    for title in absent:
+        if (index := table.named(title)) is not None and _twin(table, index) is not None:
+            message = _("The file has more than one column called “{column}”. Rename one, or choose with --map.")
+            raise Refusal(message.format(column=title))
+    if absent and table.source.options.header is False:
+        message = _(
+            "The file has no column names, and it is not plain which columns hold {absent}. "
+            "Add a row of names, or choose with --map."
+        )
+        raise Refusal(message.format(absent=listing(absent, 40)))
+    if absent:
+        raise Refusal(
+            _("The file has no column for {absent}. Its columns are: {names}.").format(
+                absent=listing(absent, 40), names=listing([column.title for column in table.columns], 40)
+            )
+        )
+    matched = []
+    for variable in variables:
+        index = mapping[variable.name] or 0
+        column = table.columns[index]
+        missing, censored = (*column.missing, *variable.missing), column.censored or variable.censored
+        kind: Kind = "category" if variable.levels else "number"
+        matched.append((index, replace(column, kind=kind, missing=missing, censored=censored)))
+    return matched
+
+
+def _read(variable: Variable, column: Column) -> tuple[Values, Flags, Flags]:
+    """The values, the gaps and the faults."""
+    checkpoint()
+    if not variable.levels:
+        measurements = column.measurements
+        faults = np.zeros(len(measurements.values), bool)
+        faults[measurements.stray_rows] = True
+        return measurements.values, np.isnan(measurements.values) & ~faults, faults
+    levels = column.levels
+    known = {fold(level): position for position, level in enumerate(variable.levels)}
+    places = [
+        known.get(fold(name), known.get(key, -1)) for name, key in paced(zip(levels.names, levels.keys, strict=True))
+    ]
+    positions, gaps = per_row(places, levels.codes, -1, np.intp), levels.codes < 0
+    if "-" in known:  # a result to this model, even if this file has no + beside it
+        coded = column.cells.as_coded
+        dashes = per_row([fold(text) == "-" for text in paced(coded.texts)], coded.codes, False, bool)
+        positions[dashes], gaps[dashes] = known["-"], False
+    return positions.clip(min=0), gaps, (positions < 0) & ~gaps
+
+
+def patients_in(table: Table, variables: Sequence[Variable], mapping: ColumnMap) -> Patients:
+    sources = tuple(column for _index, column in _matched(table, variables, mapping))
+    columns, gaps, faults = zip(*map(_read, variables, sources), strict=True)
+    unusable = np.zeros(len(table), bool)
+    for flags in (*gaps, *faults):
+        unusable |= flags
+    return Patients(tuple(variables), columns, ~unusable, sources, gaps, faults)
+
+
+def cohort_for(
+    table: Table, variables: Sequence[Variable], outcome: Outcome, mapping: ColumnMap, choices: Choices = _NO_CHOICES
+) -> Cohort:
+    """New patients with known outcomes, coded as the model's own were."""
+    table = with_gaps_declared(table, choices)
+    index = outcome_position(table, outcome, mapping, choices)
+    if index is None:
+        message = _("The file has no column for the outcome, “{outcome}”. Name it with --outcome.")
+        raise Refusal(message.format(outcome=outcome.title))
+    target = replace(outcome_as_meant(table.columns[index], outcome, choices), role="outcome")
+    matched = dict(_matched(table, variables, mapping))
+    others = {i: replace(column, role="unused") for i, column in (dict(enumerate(table.columns)) | matched).items()}
+    prepared = table.with_columns(others | {index: target})
+    numeric = [position for position, column in matched.items() if column.kind == "number"]
+    for question in (which_positive(prepared, index), *(stray_cells(prepared, position) for position in numeric)):
+        if question:
+            raise Unanswered(question)
+
+    patients = patients_in(table, variables, mapping)
+    gaps = [(variable.title, flags) for variable, flags in zip(variables, patients.gaps, strict=True)]
+    rows, exclusions = complete_rows(table, [*gaps, (target.title, target.levels.codes < 0)])
+    _refuse_unknown_categories(patients, rows)
+    found, diseased = outcome_in(target, rows)
+    columns = tuple(at_rows(values, rows) for values in patients.columns)
+    return Cohort(tuple(variables), columns, found, diseased, rows, exclusions)
+
+
+def _refuse_unknown_categories(patients: Patients, rows: Indices) -> None:
+    unusable = rows[~patients.usable[rows]]
+    if len(unusable):
+        problem = patients.reason(unusable[0])
+        raise Refusal(_("Row {row}: {problem}").format(row=unusable[0] + 1, problem=problem))
+
+
+def outcome_position(table: Table, outcome: Outcome, mapping: ColumnMap, choices: Choices = _NO_CHOICES) -> int | None:
+    index: int | None
+    if choices.outcome is not None:
+        index = table.find(choices.outcome)
+    else:
+        index = _find(table, outcome.name, outcome.title)
+        if index is None and (table.source.options.header is False or is_made_up(outcome.name)):
+            index = table.outcome
+    return None if index in mapping.values() else index
+
+
+def outcome_as_meant(column: Column, outcome: Outcome, choices: Choices) -> Column:
+    if choices.positive:
+        return with_positive(column, choices.positive, strays=False)
+    as_saved = replace(column, positive=outcome.positive, negative=outcome.negative)
+    if not column.has_at_most(MAX_TERMS):
+        return as_saved
+    # Yes and no may stand in for 1 and 0, and a label outranks its code, unless the model went against plain meaning.
+    expected = [True] * len(outcome.positive) + [False] * len(outcome.negative)
+    plain = replace(column, positive=(), negative=())
+    agrees = plain_meanings([*outcome.positive, *outcome.negative]) == expected
+    return plain if agrees and None not in plain.meanings else as_saved

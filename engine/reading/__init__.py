@@ -1,0 +1,1 @@
+"""Files, pasted text and data frames become tables."""

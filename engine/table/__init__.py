@@ -1,0 +1,1 @@
+"""The immutable table: its cells, what they mean, and its edits."""

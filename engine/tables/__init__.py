@@ -1,1 +1,0 @@
-"""Files and typed text become a cohort."""

@@ -1,0 +1,1 @@
+"""The Check page: can this model be trusted?"""

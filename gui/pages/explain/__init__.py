@@ -1,0 +1,1 @@
+"""The Explain page: what does each predictor do?"""

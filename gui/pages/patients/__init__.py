@@ -1,0 +1,1 @@
+"""The Patients page: what is this patient's risk?"""

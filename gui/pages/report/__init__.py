@@ -1,0 +1,1 @@
+"""The Report page: what goes into the paper?"""

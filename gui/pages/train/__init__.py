@@ -1,0 +1,1 @@
+"""The Train page: what is fitted, and how did training go?"""

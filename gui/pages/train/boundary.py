@@ -1,0 +1,143 @@
+"""The Boundary tab: the canvas, its axes, the values that other predictors are held at, and the cut-off."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QSizePolicy
+
+from engine.explain.readouts import cutoff_text
+from engine.formatting import threshold
+from engine.i18n import _
+from engine.model.findings import some_of
+from engine.model.recipe import CutoffRule
+from engine.solvers.objective import sigmoid
+from gui.dialogs.held_values import HeldValuesDialog
+from gui.dialogs.prompts import present
+from gui.pages.panel import Panel
+from gui.pages.train.canvas import Canvas
+from gui.plots.boundary import held_values, slice_caution
+from gui.plots.frame import Frame, frame_of
+from gui.plots.risk import Fitted
+from gui.session import NO_ROWS, Session
+from gui.widgets.basics import Choice, Slider, button, column, holding, label, row
+
+
+class BoundaryPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.canvas = Canvas(session.tasks)
+        self.canvas.pointed.connect(self._show_pointer)
+        self.canvas.clicked.connect(self._select)
+        self.status = label(role="muted")
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.canvas.heading.insertWidget(0, self.status, 100)
+
+        self.across, self.up = Choice(_("Horizontal axis"), letters=12), Choice(_("Vertical axis"), letters=12)
+        self.across.activated.connect(self._choose_axes)
+        self.up.activated.connect(self._choose_axes)
+        self.held = label(role="muted", wrap=True)
+        self.caution = label(role="strong", wrap=True)
+        axes = row(label(_("Across")), self.across, label(_("Up")), self.up, button(_("Other values…"), self._hold))
+        axes.setStretchFactor(self.across, 1)
+        axes.setStretchFactor(self.up, 1)
+        self.slice = holding(column(axes, self.caution, self.held, spacing=4))
+
+        self.cutoff = Slider(_("Cut-off"), 1, 99, self._move_cutoff)
+        self.cutoff_text = label(role="strong")
+        self.cutoff_text.setMinimumWidth(40)
+        meaning = label(_("Positive from this risk up"), "muted")
+        cutoff = row(label(_("Cut-off")), self.cutoff, self.cutoff_text, meaning)
+        layout = column(self.canvas, self.slice, cutoff, margin=10)
+        layout.setStretchFactor(self.canvas, 1)
+        self.setLayout(layout)
+        self.follow(session.data_changed, session.fit_changed, session.cutoff_changed, session.settings_changed)
+        self.follow(session.view_changed, session.patient_changed, session.selection_changed)
+        session.playback.moved.connect(self._show_step)
+
+    def refresh(self) -> None:
+        session, frame = self.session, None
+        if session.cohort and session.domain:
+            view = replace(session.view, held=session.view.held | (session.patient or {}))
+            frame = frame_of(session.cohort, session.domain, view)
+        self.canvas.show_frame(frame)
+        self._show_controls(frame)
+        if frame:
+            rows = frame.cohort.rows
+            places = np.minimum(rows.searchsorted(session.selection), len(rows) - 1)
+            self.canvas.ring(places[rows[places] == session.selection])
+            self._mark(frame)
+        self._show_step()
+
+    def _show_step(self) -> None:
+        session, step = self.session, self.session.playback.step
+        if not self.isVisible() or (self.canvas.frame and self.canvas.frame.cohort is not session.cohort):
+            self.outdate()
+            return
+        fitted, run, rule = None, session.playback.run, session.settings.cutoff_rule
+        if session.fit and session.playback.position is None:
+            fitted = Fitted.of(session.fit.model)
+        elif step and run and not session.problem:
+            cutoff = session.fit.model.cutoff if session.fit else rule.value if rule.kind == "fixed" else 0.5
+            fitted = Fitted(run.trace.variables, step.design, step.theta, cutoff)
+        self.canvas.show_fitted(fitted)
+        self._show_pointer("")
+
+    def _show_pointer(self, text: str) -> None:
+        session, fitted = self.session, self.canvas.fitted
+        if self.canvas.frame is None:
+            usual = "" if session.settling else _("Nothing to draw yet. See the note under Training.")
+        elif fitted is None:
+            usual = _("Training…") if session.settling else _("Press Train to draw the boundary.")
+        elif fitted.model is None and session.playback.step:
+            usual = _("The boundary at step {step:,}; not the final one.").format(step=session.playback.step.iteration)
+        else:
+            usual = _("Orange is called positive, blue negative. Point for the risk, drag to pan, scroll to zoom.")
+        self.status.setText(text or usual)
+
+    def _show_controls(self, frame: Frame | None) -> None:
+        self.slice.setVisible(bool(frame and frame.others))
+        if frame and frame.others:
+            for choice, chosen in ((self.across, frame.x), (self.up, frame.y)):
+                choice.offer(enumerate(variable.caption for variable in frame.cohort.variables))
+                choice.show_value(chosen)
+            text = _("Other predictors are held at: {values}.")
+            if self.session.patient:
+                text = _("Other predictors are held at the new patient's values: {values}.")
+            self.held.setText(text.format(values=some_of(held_values(frame))))
+            self.caution.setText(slice_caution(frame))
+            self.caution.setVisible(bool(self.caution.text()))
+        fit, rule = self.session.fit, self.session.settings.cutoff_rule
+        known = fit.model.cutoff if fit else rule.value if rule.kind == "fixed" else None
+        self.cutoff_text.setText(cutoff_text(fit.model) if fit else threshold(known) if known else "")
+        if known:
+            self.cutoff.show_value(round(100 * known))
+
+    def _mark(self, frame: Frame) -> None:
+        model, point = self.session.model, None
+        if self.session.patient and model:
+            across = frame.held[[frame.x]]
+            up = (
+                sigmoid(Fitted.of(model).logits(frame, across, across)[0]) if frame.y is None else frame.held[[frame.y]]
+            )
+            point = float(across[0]), float(up[0])
+        self.canvas.mark(point)
+
+    def _select(self, patient: int | None, adding: bool) -> None:
+        if self.canvas.frame and self.canvas.frame.cohort is self.session.cohort:
+            rows = NO_ROWS if patient is None else self.canvas.frame.cohort.rows[[patient]]
+            self.session.select(np.setxor1d(self.session.selection, rows) if adding else rows)
+
+    def _choose_axes(self) -> None:
+        if (frame := self.canvas.frame) and frame.y is not None:
+            x, y = self.across.value, self.up.value
+            x, y = (frame.y, frame.x) if x == y else (x, y)
+            self.session.look_at(
+                replace(self.session.view, x=frame.cohort.variables[x].name, y=frame.cohort.variables[y].name)
+            )
+
+    def _hold(self) -> None:
+        if self.canvas.frame:
+            present(HeldValuesDialog(self, self.session, self.canvas.frame))
+
+    def _move_cutoff(self, percent: int) -> None:
+        self.session.change(cutoff_rule=CutoffRule("fixed", percent / 100))

@@ -1,1 +1,0 @@
-"""The parts of the window. They talk to the session, never to each other."""
