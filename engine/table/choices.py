@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from ..errors import Refusal
 from ..i18n import _
@@ -22,6 +23,11 @@ class Choices:
     categorical: Sequence[str | int] = ()
     missing: Sequence[str] = ()  # TEXT for every column, or COLUMN=TEXT for one
     censored: Censoring | None = None
+    as_is: Sequence[str] = ()  # columns whose values are right as they stand, "rows" for repeated rows, or "all"
+    count: str | int | None = None
+    patient: str | int | None = None
+    one_row: Literal["first", "last"] | None = None
+    merge: Sequence[str] = ()  # each COLUMN:FROM=TO
 
 
 def choose(table: Table, choices: Choices) -> Table:

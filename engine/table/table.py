@@ -24,6 +24,7 @@ class ReadOptions:
     sheet: str | None = None  # a name, or a position from 1
     decimal: DecimalMark | None = None
     skip_rows: int | None = None  # rows above the header or the data, not counting empty ones
+    hidden: Literal["use", "skip"] | None = None  # a workbook's hidden rows
 
 
 @dataclass(frozen=True)
