@@ -1,0 +1,50 @@
+"""Inclusion rules: conditions that a row must meet to stay in the study."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Flags
+from ..table.table import Rule, Table
+from .binding import Bound, bind
+from .interpreter import numbers
+
+
+def with_rule(table: Table, condition: str, name: str = "", replacing: int | None = None) -> Table:
+    """Add a rule after the others, or put it in the place of one."""
+    rule = Rule(bind_condition(table, condition).canonical, name.strip())
+    place = len(table.rules) if replacing is None else replacing
+    return replace(table, rules=(*table.rules[:place], rule, *table.rules[place + 1 :]))
+
+
+def without_rule(table: Table, position: int) -> Table:
+    return replace(table, rules=table.rules[:position] + table.rules[position + 1 :])
+
+
+def passing(table: Table) -> list[tuple[Rule, Flags]]:
+    """Each rule, and the rows of which it is true. It is not true where it has no result."""
+    return [(rule, numbers(bound.values) == 1) for rule, bound in zip(table.rules, bound_rules(table), strict=True)]
+
+
+def with_rules_applied(table: Table) -> Table:
+    """The table with the rows that fail a rule among its `excluded`, for code that knows nothing of rules."""
+    if not table.rules:
+        return table
+    wanted = np.logical_and.reduce([flags for _rule, flags in passing(table)])
+    wanted[table.excluded] = False
+    return replace(table, excluded=np.flatnonzero(~wanted))
+
+
+def bind_condition(table: Table, condition: str) -> Bound:
+    """A typed condition. Its `values` are 1, 0 or NaN for each row."""
+    bound = bind(table, condition, is_test=True)
+    bound.check_for_slips()
+    return bound
+
+
+def bound_rules(table: Table) -> list[Bound]:
+    return [bind(table, rule.condition, typed=False, is_test=True) for rule in table.rules]
+
+
+def rule_title(rule: Rule) -> str:
+    return rule.name or rule.condition
