@@ -10,6 +10,8 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_info
 
+from .cohorts import SEED
+
 
 def main(names: list[str]) -> None:
     available = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
@@ -30,7 +32,7 @@ def _machine() -> str:
     kernels = ", ".join(sorted({pool["architecture"] for pool in threadpool_info() if "architecture" in pool}))
     return (
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, "
-        f"{packages}, BLAS kernel {kernels or 'unknown'}"
+        f"{packages}, BLAS kernel {kernels or 'unknown'}, BENCH_SEED={SEED}"
     )
 
 

@@ -1,15 +1,21 @@
 """Synthetic cohorts: correlated predictors on unequal scales, and an outcome y from a true logistic model."""
 
+import os
+import secrets
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 KINDS = ("plain", "rare outcome", "sorted by outcome", "rare categories", "heavy tails")
+SEED = int(os.environ.get("BENCH_SEED") or secrets.randbits(32))  # new in each run, unless one is being repeated
+
+_run = np.random.default_rng(SEED)
 
 
 def cohort(rows: int, width: int, kind: str = "plain", seed: int | None = None) -> pd.DataFrame:
     """Fresh each time, unless a seed is given."""
-    random = np.random.default_rng(seed)
+    random = _run if seed is None else np.random.default_rng(seed)
     shared, logits, columns = random.normal(size=rows), np.zeros(rows), {}
     for position, scale in enumerate(np.geomspace(0.1, 100, width)):
         own = random.standard_t(3, rows) if kind == "heavy tails" else random.normal(size=rows)
@@ -30,9 +36,24 @@ def cohort(rows: int, width: int, kind: str = "plain", seed: int | None = None) 
     return frame.sort_values("y", ignore_index=True) if kind == "sorted by outcome" else frame
 
 
+def sparse_cohort(rows: int, width: int) -> pd.DataFrame:
+    """Only the first ten predictors matter, and they matter much."""
+    frame = cohort(rows, width)
+    signal = frame.iloc[:, :10]
+    logits = ((signal - signal.mean()) / signal.std()).to_numpy() @ np.resize([1, -1], 10)
+    frame["y"] = (_run.random(rows) < expit(logits)).astype(int)
+    return frame
+
+
+def with_eventless_level(rows: int, levels: int) -> pd.DataFrame:
+    """Three numbers and a category, in one of whose levels nobody has the outcome."""
+    frame, level = cohort(rows, 3), _run.integers(levels, size=rows)
+    rarest = np.bincount(level).argmin()
+    return frame.assign(ward=[f"w{code:03}" for code in level], y=frame.y * (level != rarest))
+
+
 def rings(rows: int = 118) -> pd.DataFrame:
     """Two scores with a closed boundary."""
-    random = np.random.default_rng()
-    first, second = random.uniform(-1, 1, (2, rows))
-    diseased = np.hypot(first, second) < random.normal(0.75, 0.18, rows)
+    first, second = _run.uniform(-1, 1, (2, rows))
+    diseased = np.hypot(first, second) < _run.normal(0.75, 0.18, rows)
     return pd.DataFrame({"x0": first, "x1": second, "y": diseased.astype(int)})

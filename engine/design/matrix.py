@@ -44,6 +44,7 @@ class Matrix:
         self.design, self.columns = design, columns
         self.rows, self.width = len(columns[0]), len(design.terms)
         self.blocks = row_blocks(self.rows, self.width)
+        self.small = len(self.blocks) == 1 and self.rows * self.width <= SMALL_CELLS
         self._keeps = self.rows * self.width <= MOST_KEPT_CELLS
         self._kept: dict[int, Floats] = {}
         self._gram: Floats | None = None
@@ -82,6 +83,12 @@ class Matrix:
     def take(self, patients: Indices) -> "Matrix":
         return Matrix(self.design, [column.take(patients) for column in self.columns])
 
+    def at(self, patients: Indices) -> Floats:
+        """Terms by patients, for a few of them."""
+        if len(self.blocks) == 1:
+            return self.block(self.blocks[0]).take(patients, axis=1)
+        return self.design.encode([column.take(patients) for column in self.columns])
+
     def gram(self) -> Floats:
         """The mean of x xᵀ over patients. Read it; do not change it."""
         if self._gram is None:
@@ -90,7 +97,7 @@ class Matrix:
 
     def weighted_grams(self, block: Floats, weights: Floats) -> Floats:
         """Σ w x xᵀ over a block's patients, for each row of non-negative weights."""
-        if len(self.blocks) == 1 and block.size <= SMALL_CELLS:
+        if self.small:
             if len(weights) == 1:
                 return np.asarray((block * weights).dot(block.T)[None])
             if self._pairs or 4 * len(weights) >= self.width:

@@ -1,12 +1,16 @@
-"""Newton's method on a batch of problems at once. It serves single fits, folds, λ paths and the bootstrap."""
+"""Newton's method on a batch of problems at once. It serves single fits, folds, λ paths and the bootstrap.
+
+Each problem of a batch is a member. Coefficients, gradients and steps are (members, terms), Hessians
+(members, terms, terms), and costs and gains (members,). A step's gain is twice the fall in cost that it promises.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Protocol, Self
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Indices
 from ..progress import checkpoint
 from .objective import Point
 
@@ -16,19 +20,31 @@ TOLERANCE = 1e-12  # on the gain; the step that promises so little is still take
 ROUGH_TOLERANCE = 1e-8
 MOST_STEPS = 200
 MOST_HALVINGS = 60
+COST_ROUNDING = 1e-14  # relative
+FAR_GAIN = 0.02  # a step that gains more changes the Hessian too much for the old one to serve
+SLOW_PACE = 0.05  # a gain that is over this share of the last one shows that the Hessian is stale
+PACE_MARGIN = 4  # the next gain may shrink this much less than the last one did
+SQUARING_MARGIN = 30  # a step on a new Hessian leaves a gain of about gain²/cost; allow this many times as much
 
 
 class Problem(Protocol):
     @property
-    def costly(self) -> bool: ...
-    def evaluate(self, theta: Floats, curvature: bool = False) -> Point: ...
-    def direction(self, theta: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, Floats]: ...
-    def take(self, members: Flags) -> Self: ...
+    def costly(self) -> bool:
+        """Whether a Hessian takes so long that an old one is worth reusing."""
+
+    def evaluate(self, theta: Floats, curvature: bool = False) -> Point:
+        """The cost and gradient, and with `curvature` the Hessian."""
+
+    def direction(self, theta: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, Floats]:
+        """The step and its gain."""
+
+    def take(self, members: Flags) -> Self:
+        """The same problem with only these members."""
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """One row per member. `last_step` is the Newton step from the point where `hessian` was measured."""
+    """One row per member. `cost` and `hessian` were measured at the point from which `last_step` leads."""
 
     theta: Floats
     cost: Floats
@@ -52,37 +68,37 @@ def newton(
 
     A member finishes on a newly measured Hessian, unless `rough` says that only its coefficients matter.
     """
-    count, width = start.shape
-    final, last_step, costs = np.empty_like(start), np.empty_like(start), np.empty(count)
-    hessians, converged = np.empty((count, width, width)), np.zeros(count, dtype=bool)
-    members, stuck = np.arange(count), np.zeros(count, dtype=bool)
-    theta, iteration, earlier_gain = start, 0, np.inf
+    finished: list[tuple[Indices, Solution]] = []
+    members, stuck = np.arange(len(start)), np.zeros(len(start), dtype=bool)
+    theta, iteration, schedule = start, 0, _HessianSchedule(tolerance, rough)
     point = problem.evaluate(theta, curvature=hessian is None or not problem.costly)
     while True:
         checkpoint()
         if watch:
             watch(iteration, float(point.cost[0]), theta[0])
-        hessian = hessian if point.hessian is None else point.hessian
+
+        # Propose a step.
+        cost, fresh = point.cost, point.hessian is not None
+        hessian = point.hessian if fresh else hessian
         assert hessian is not None
         step, gain = problem.direction(theta, point.gradient, hessian)
-        trusted, cost = rough or point.hessian is not None, point.cost
-        done = ((gain <= tolerance) | stuck) & trusted | (iteration >= most_steps)
+
+        # Retire the members that are done.
+        settled = _settled(gain, cost, tolerance, rough, fresh)
+        done = settled | (stuck & (rough or fresh)) | (iteration >= most_steps)
         if done.any():
-            ended, settled = members[done], (gain <= tolerance) & trusted
-            final[ended] = np.where(settled[:, None], theta + step, theta)[done]
-            costs[ended], converged[ended] = cost[done], (settled | stuck & (gain <= ROUGH_TOLERANCE))[done]
-            hessians[ended], last_step[ended] = hessian[done], step[done]
+            reached = np.where(settled[:, None], theta + step, theta)
+            converged = settled | stuck & (gain <= ROUGH_TOLERANCE)
             if done.all():
-                return Solution(final, costs, converged, hessians, last_step, iteration)
+                return _reunited([*finished, (members, Solution(reached, cost, converged, hessian, step, iteration))])
+            results = reached[done], cost[done], converged[done], hessian[done], step[done]
+            finished.append((members[done], Solution(*results, iteration)))
             going = ~done
             problem, members, hessian = problem.take(going), members[going], hessian[going]
             theta, step, gain, cost = theta[going], step[going], gain[going], cost[going]
-        measure = True
-        if problem.costly:
-            worst = float(gain.max())
-            pace, earlier_gain = worst / earlier_gain, max(worst, 1e-300)
-            finishing = not rough and worst * max(4 * pace, worst) <= tolerance
-            measure = worst > 0.02 or pace > 0.05 or finishing
+
+        # Move the others.
+        measure = not problem.costly or schedule.is_due(float(gain.max()))
         theta, point, stuck = descend(problem, theta, step, cost, measure)
         iteration += 1
 
@@ -94,7 +110,7 @@ def descend(
 
     Also says who is stuck: had to shorten the step, and still gained no more than rounding error.
     """
-    noise, shortened = 1e-14 * (1 + np.abs(cost)), np.zeros(len(cost), dtype=bool)
+    noise, shortened = COST_ROUNDING * (1 + np.abs(cost)), np.zeros(len(cost), dtype=bool)
     for halvings in range(MOST_HALVINGS):
         moved = theta + step
         point = problem.evaluate(moved, curvature)
@@ -106,3 +122,36 @@ def descend(
         step = np.where(better[:, None], step, step / 2)
     moved = np.where(better[:, None], moved, theta)
     return moved, problem.evaluate(moved, curvature), ~better
+
+
+def _settled(gain: Floats, cost: Floats, tolerance: float, rough: bool, fresh: bool) -> Flags:
+    """Whose next step is their last. A rough fit only needs the gain after that step to be within the tolerance."""
+    if rough and fresh:
+        return (gain <= tolerance) | (SQUARING_MARGIN * gain**2 <= tolerance * cost)
+    return (gain <= tolerance) & (rough or fresh)
+
+
+@dataclass
+class _HessianSchedule:
+    """Says when a costly Hessian is measured anew: far from the minimum, when progress slows, and to finish."""
+
+    tolerance: float
+    rough: bool
+    last_gain: float = np.inf
+
+    def is_due(self, gain: float) -> bool:
+        pace, self.last_gain = gain / self.last_gain, max(gain, np.finfo(float).tiny)
+        finishing = not self.rough and gain * max(PACE_MARGIN * pace, gain) <= self.tolerance
+        return gain > FAR_GAIN or pace > SLOW_PACE or finishing
+
+
+def _reunited(groups: list[tuple[Indices, Solution]]) -> Solution:
+    """One solution in the members' first order, from groups in the order in which they finished."""
+    members, solutions = zip(*groups, strict=True)
+    last: Solution = solutions[-1]
+    if len(groups) == 1:
+        return last
+    order = np.concatenate(members).argsort()
+    names = [field.name for field in fields(Solution) if field.name != "iterations"]
+    arrays = {name: np.concatenate([getattr(solution, name) for solution in solutions])[order] for name in names}
+    return Solution(**arrays, iterations=last.iterations)

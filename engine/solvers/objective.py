@@ -11,12 +11,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Values
+from ..arrays import Flags, Floats, Indices, Values
 from ..design.matrix import Matrix, Sums
-from .steps import lasso_step, newton_step
+from .steps import lasso_step, newton_step, screened_lasso_step
 
 LARGEST_EXPONENT = 700.0
 COSTLY_HESSIAN = 4e6  # multiplications, above which reusing an old Hessian pays
+MANY_TERMS = 64  # from here on, it pays to work on a part of the Hessian
+FACTORS_PER_LOGARITHM = 16
+FEWEST_MULTIPLIED = 4096  # losses; fewer are quicker to add up one by one
 
 
 class Point(NamedTuple):
@@ -41,20 +44,37 @@ def signs_of(diseased: Flags) -> Floats:
 
 
 def log_loss(logits: Floats, signs: Floats, weights: Values | None, curvature: bool) -> tuple[Floats, Floats, Floats]:
-    """The summed loss, and each patient's first and (if asked for) second derivative by the logit."""
+    """The summed loss, and each patient's first and (if asked for) second derivative by the logit.
+
+    `logits` and `weights` are (members, patients). Weights that are flags are the quickest.
+    """
     margin = logits * signs
     odds = np.minimum(margin, LARGEST_EXPONENT)
     np.exp(odds, out=odds)
-    loss = np.log1p(odds)
-    np.maximum(loss, margin, out=loss)
-    whole = np.add(odds, 1, out=margin)
+    counts = None if weights is None or weights.dtype == bool else weights
+    if weights is not None and counts is None:
+        odds *= weights  # odds of zero add nothing to the loss or to its derivatives
+    whole = odds + 1
+    loss = _sum_of_logarithms(whole) if counts is None and whole.size >= FEWEST_MULTIPLIED else None
+    if loss is None:
+        losses = np.maximum(np.log1p(odds), margin, out=margin)
+        loss = losses.sum(axis=-1) if weights is None else np.vecdot(losses, weights)
     miss = np.divide(odds, whole, out=odds)
-    if weights is not None:
-        miss *= weights
+    if counts is not None:
+        miss *= counts
     if curvature:
         np.divide(miss, whole, out=whole)
     miss *= signs
-    return loss.sum(axis=-1) if weights is None else np.vecdot(loss, weights), miss, whole
+    return loss, miss, whole
+
+
+def _sum_of_logarithms(factors: Floats) -> Floats | None:
+    """Per row, with one logarithm for a product of several factors. None if a product is too large to be exact."""
+    grouped = factors.shape[1] - factors.shape[1] % FACTORS_PER_LOGARITHM
+    with np.errstate(over="ignore"):
+        products = factors[:, :grouped].reshape(len(factors), FACTORS_PER_LOGARITHM, -1).prod(axis=1)
+    logarithms = np.log(np.concatenate([products, factors[:, grouped:]], axis=1))
+    return logarithms.sum(axis=1) if logarithms.max() < LARGEST_EXPONENT - 1 else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,29 +99,43 @@ class Objective:
 
     @property
     def costly(self) -> bool:
-        return len(self.size) * self.matrix.rows * self.matrix.width**2 > COSTLY_HESSIAN
+        return not self.matrix.small and len(self.size) * self.matrix.rows * self.matrix.width**2 > COSTLY_HESSIAN
+
+    def weights_of(self, rows: slice) -> Values | None:
+        return None if self.weights is None else self.weights[:, rows]
 
     def evaluate(self, theta: Floats, curvature: bool = False) -> Point:
         """The cost, and the gradient of all of it but the lasso's part."""
 
         def sums(block: Floats, rows: slice) -> Sums:
-            weights = None if self.weights is None else self.weights[:, rows]
-            loss, first, second = log_loss(theta @ block, self.signs[rows], weights, curvature)
+            loss, first, second = log_loss(theta @ block, self.signs[rows], self.weights_of(rows), curvature)
             return loss, first.dot(block.T), self.matrix.weighted_grams(block, second) if curvature else 0
 
         loss, gradient, hessian = self.matrix.total(sums)
+        if curvature:
+            hessian /= self.size[:, :, None]
+        return Point(*self.with_penalty(theta, loss, gradient), hessian if curvature else None)
+
+    def with_penalty(self, theta: Floats, loss: Floats, gradient: Floats) -> tuple[Floats, Floats]:
+        """The cost and its gradient, from the log-loss and its gradient summed over the patients."""
         cost, gradient = loss / self.size[:, 0], gradient / self.size
         if self.ridge:
             pull = self.ridge * self.penalised * theta
             cost, gradient = cost + np.vecdot(pull, theta) / 2, gradient + pull
         if self.lasso:
             cost = cost + self.lasso * np.vecdot(self.penalised, np.abs(theta))
-        return Point(cost, gradient, hessian / self.size[:, :, None] if curvature else None)
+        return cost, gradient
 
     def direction(self, theta: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, Floats]:
-        if self.lasso:
+        if not self.lasso:
+            return newton_step(gradient, hessian, self.ridge * self.penalised if self.ridge else 0.0)
+        if self.matrix.width < MANY_TERMS:
             return lasso_step(theta, gradient, hessian, self.lasso * self.penalised)
-        return newton_step(gradient, hessian, self.ridge * self.penalised if self.ridge else 0.0)
+
+        def hessian_of(terms: Indices) -> Floats:
+            return hessian[np.arange(len(terms))[:, None, None], terms[:, :, None], terms[:, None, :]]
+
+        return screened_lasso_step(theta, gradient, hessian_of, self.lasso * self.penalised)
 
     def take(self, members: Flags) -> Self:
         return replace(self, weights=None if self.weights is None else self.weights[members])

@@ -1,17 +1,25 @@
 """Choosing λ for ridge or lasso by cross-validation, with all folds solved as one batch."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from ..arrays import Floats, Indices
+from ..design.matrix import Sums
 from ..progress import checkpoint
-from .newton import ROUGH_TOLERANCE, newton
-from .objective import Objective
+from .newton import ROUGH_TOLERANCE, Problem, newton
+from .objective import MANY_TERMS, Objective
+from .wide import Wide, principal_axes
 
 FOLDS = 10
 CANDIDATES = 30
+WIDE_BELOW = 40  # patients per term
+# With many terms the search ends after PATIENCE λs in a row that overfit: they lose more than the best so far
+# by over its standard error, and by over this share of the strongest λ's loss.
+OVERFITTING = 0.05
+PATIENCE = 2
 
 Penalty = Literal["ridge", "lasso"]
 
@@ -30,6 +38,11 @@ class LambdaSearch:
     def best(self) -> int:
         return int(self.loss.argmin())
 
+    @property
+    def within_one_error(self) -> int:
+        """The strongest λ whose loss is within one standard error of the lowest: glmnet's `lambda.1se`."""
+        return int((self.loss <= self.loss[self.best] + self.error[self.best]).argmax())
+
 
 def penalise(objective: Objective, penalty: Penalty, strength: float) -> Objective:
     return replace(objective, ridge=strength) if penalty == "ridge" else replace(objective, lasso=strength)
@@ -37,48 +50,82 @@ def penalise(objective: Objective, penalty: Penalty, strength: float) -> Objecti
 
 def candidates(objective: Objective, penalty: Penalty) -> Floats:
     """From a λ that all but flattens the model down to one that all but leaves it alone."""
-    rows = objective.matrix.rows
-    null = objective.evaluate(objective.null_model(), curvature=True)
-    assert null.hessian is not None
-    hessian = null.hessian[0] / null.hessian[0, 0, 0]
-    variances = np.diagonal(hessian) - hessian[0] ** 2
+    matrix, rows = objective.matrix, objective.matrix.rows
+    sums, squares = matrix.total(lambda block, _rows: (block.sum(axis=1), np.vecdot(block, block)))
+    variances = squares / rows - (sums / rows) ** 2
     # Like the intercept, a product of unscaled terms can be constant, or be so to within rounding.
-    varies = variances > 1e-14 * np.diagonal(hessian)
+    varies = variances > 1e-14 * squares / rows
     variances = variances[varies] if varies.any() else np.ones(1)
     if penalty == "ridge":
         return np.geomspace(10 * rows * variances.max(), 1e-3 * variances.min(), CANDIDATES)
-    strongest = max(rows * float(np.abs(null.gradient).max()), 1e-6)
-    return np.geomspace(strongest, 1e-3 * strongest * np.sqrt(variances.min() / variances.max()), CANDIDATES)
+    strongest = max(rows * float(np.abs(objective.evaluate(objective.null_model()).gradient).max()), 1e-6)
+    # With more terms than patients, a hundredth already fits them all but perfectly. glmnet stops there too.
+    weakest = strongest * (1e-2 if matrix.width > rows else 1e-3)
+    return np.geomspace(strongest, weakest * np.sqrt(variances.min() / variances.max()), CANDIDATES)
 
 
 def search_lambda(objective: Objective, penalty: Penalty, fold_of: Indices) -> LambdaSearch:
+    """With many terms the weakest λs are by far the slowest, so they are left out once they plainly overfit."""
     sizes, strengths = np.bincount(fold_of), candidates(objective, penalty)
     # The last member holds nobody out: it traces the path of the whole cohort.
-    kept = fold_of != np.arange(len(sizes) + 1)[:, None]
-    kind = float if kept.size < 2**19 else bool  # floats multiply faster; flags are an eighth of the size
-    thetas = _path(replace(objective, weights=kept.astype(kind, copy=False)), penalty, strengths)
+    folds = replace(objective, weights=fold_of != np.arange(len(sizes) + 1)[:, None])
+    thetas, losses, overfitted = [], [], 0
+    for theta in _path(folds, penalty, strengths):
+        thetas.append(theta[-1])
+        losses.append(_held_out_loss(objective, theta, fold_of) / sizes)
+        if objective.matrix.width >= MANY_TERMS:
+            loss, error = _mean_and_error(np.array(losses), sizes)
+            allowed = loss.min() + max(error[loss.argmin()], OVERFITTING * loss[0])
+            overfitted = overfitted + 1 if loss[-1] > allowed else 0
+            if overfitted == PATIENCE:
+                break
+    loss, error = _mean_and_error(np.array(losses), sizes)
+    return LambdaSearch(strengths[: len(thetas)], loss, error, np.array(thetas), len(sizes))
 
-    losses = np.empty((len(strengths), len(sizes)))
-    for fold in range(len(sizes)):
-        checkpoint()
-        held = np.flatnonzero(~kept[fold])
-        losses[:, fold] = Objective(objective.matrix.take(held), objective.signs[held]).evaluate(thetas[:, fold]).cost
-    error = losses.std(axis=1, ddof=1) / np.sqrt(len(sizes))
-    return LambdaSearch(strengths, losses @ sizes / sizes.sum(), error, thetas[:, -1], len(sizes))
+
+def _held_out_loss(objective: Objective, theta: Floats, fold_of: Indices) -> Floats:
+    """Each fold's summed log-loss under the member that left it out."""
+
+    def sums(block: Floats, rows: slice) -> Sums:
+        fold = fold_of[rows]
+        margins = (theta @ block)[fold, np.arange(len(fold))] * objective.signs[rows]
+        losses = np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))
+        return (np.bincount(fold, losses, minlength=len(theta) - 1),)
+
+    return np.asarray(objective.matrix.total(sums)[0])
 
 
-def _path(objective: Objective, penalty: Penalty, strengths: Floats) -> Floats:
-    """Coefficients by λ, member and term. Each fit starts on the parabola through the last three."""
+def _mean_and_error(losses: Floats, sizes: Indices) -> tuple[Floats, Floats]:
+    """Per λ, from the mean losses by λ and fold."""
+    return losses @ sizes / sizes.sum(), losses.std(axis=1, ddof=1) / np.sqrt(len(sizes))
+
+
+def _path(objective: Objective, penalty: Penalty, strengths: Floats) -> Iterator[Floats]:
+    """For each λ in turn, the coefficients by member and term."""
+    matrix = objective.matrix
+    wide = matrix.width >= MANY_TERMS and matrix.rows < WIDE_BELOW * matrix.width
+    axes = principal_axes(matrix) if wide and penalty == "ridge" else None
     thetas: list[Floats] = []
     start, hessian = objective.null_model(), None
     for strength in strengths:
         checkpoint(len(thetas) / len(strengths))
-        fit = newton(penalise(objective, penalty, strength), start, hessian, tolerance=ROUGH_TOLERANCE, rough=True)
+        penalised = penalise(objective, penalty, strength)
+        problem: Problem = Wide(penalised, axes) if wide else penalised
+        fit = newton(problem, start, hessian, tolerance=ROUGH_TOLERANCE, rough=True)
+        yield fit.theta
         thetas.append(fit.theta)
-        start, hessian = fit.theta, fit.hessian
-        if len(thetas) >= 3:
-            ahead = 3 * (thetas[-1] - thetas[-2]) + thetas[-3]
-            # The lasso's path has a corner wherever a term enters or leaves.
-            smooth = (np.sign(thetas[-3:]) == np.sign(ahead)).all(axis=(0, 2)) | (penalty == "ridge")
-            start = np.where(smooth[:, None], ahead, start)
-    return np.array(thetas)
+        start, hessian = _ahead(thetas, penalty), fit.hessian
+
+
+def _ahead(thetas: list[Floats], penalty: Penalty) -> Floats:
+    """Where the next fit should start: on the parabola through the last three."""
+    if len(thetas) < 3:
+        return thetas[-1]
+    first, second, last = thetas[-3:]
+    parabola = 3 * (last - second) + first
+    if penalty == "ridge":
+        return parabola
+    # The lasso's path has a corner wherever a term enters or leaves. Past one, a line is the safer guess.
+    smooth = (np.sign(first) == np.sign(last)).all(axis=1, keepdims=True)
+    ahead = np.where(smooth, parabola, 2 * last - second)
+    return np.where(ahead * last > 0, ahead, 0)
