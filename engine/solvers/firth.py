@@ -1,98 +1,25 @@
-"""Firth's penalised likelihood, cost = (log-loss − ½·log det I(θ)) / m, and its profile intervals."""
+"""The peak of Firth's penalised likelihood, where cost = (log-loss − ½·log det I(θ)) / m is lowest."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..design.matrix import Sums
+from ..arrays import Floats
 from ..progress import checkpoint
-from .newton import Solution, descend, newton
-from .objective import Objective, Point, sigmoid
+from .firth_cost import FirthDescent, firth_point
+from .newton import Solution, descend
+from .objective import Objective, logit
+from .profiles import SAME_PEAK, SeveralPeaks, deviance, profiles
 from .steps import newton_step
 
-COSTLY_HESSIAN = 1e6  # multiplications
-EXACT_HESSIAN_BUDGET = 3e8
+__all__ = ["Peak", "SeveralPeaks", "highest_peak", "nearest_peak", "penalised_ratio", "profile"]
+
+TOLERANCE = 1e-13  # on the gain, in deviance
+RESAMPLE_TOLERANCE = 1e-6
 MOST_APPROACHING_STEPS = 60
 MOST_CLIMBING_STEPS = 500
-SAME_PEAK = 1e-4  # deviance
 RIVAL_PEAK = 3.84  # the 95% point of χ²: a peak this close belongs inside an interval
-
-
-class SeveralPeaks(Exception):
-    """A profile met a higher peak than the estimate's, so intervals around the estimate would mislead."""
-
-
-@dataclass(frozen=True, eq=False)
-class Firth:
-    """A problem for `newton` with one member. With `free`, θ may only move along that matrix's columns."""
-
-    likelihood: Objective
-    free: Floats | None = None
-
-    @property
-    def costly(self) -> bool:
-        return self._multiplications > COSTLY_HESSIAN
-
-    @property
-    def _multiplications(self) -> int:
-        return self.likelihood.matrix.rows * self.likelihood.matrix.width**3
-
-    def evaluate(self, theta: Floats, curvature: bool = False) -> Point:
-        matrix = self.likelihood.matrix
-        cost, gradient, information = self.likelihood.evaluate(theta, curvature=True)
-        assert information is not None
-        try:
-            root = np.linalg.cholesky(information[0] * matrix.rows)
-        except np.linalg.LinAlgError:
-            root = np.zeros((1, 1))
-        if root.diagonal().min() < 1e-20:  # no information is left, and the penalty is as good as infinite
-            return Point(np.array([np.inf]), gradient, information)
-        whiten = np.linalg.inv(root)
-        exact = self._multiplications <= EXACT_HESSIAN_BUDGET
-
-        def sums(block: Floats, _rows: slice) -> Sums:
-            logits = theta[0] @ block
-            risk = sigmoid(logits)
-            variance = risk * sigmoid(-logits)
-            white = whiten @ block
-            leverage = variance * np.einsum("ij,ij->j", white, white)
-            pull = block.dot(leverage * (risk - 0.5))
-            if not curvature:
-                return (pull,)
-            # Holding the leverages still gives a curvature that is always positive, and close in large cohorts.
-            steady = (block * (leverage * variance)).dot(block.T)
-            if not exact:
-                return pull, steady
-            tilted = block * (variance * (1 - 2 * risk))
-            # Each pair of whitened terms once; two different terms stand for both of their orders.
-            skew = [tilted @ (white * white).T]
-            skew += [tilted @ (white[:term] * (math.sqrt(2) * white[term])).T for term in range(1, len(white))]
-            return pull, steady, (block * leverage) @ block.T, np.concatenate(skew, axis=1)
-
-        pull, *parts = matrix.total(sums)
-        cost, gradient = cost - np.log(root.diagonal()).sum() / matrix.rows, gradient + pull / matrix.rows
-        if not curvature:
-            return Point(cost, gradient, None)
-        hessian = information[0] + parts[0] / matrix.rows
-        if exact:
-            steady, spread, skew = parts
-            true = information[0] + (3 * steady + (skew @ skew.T - spread) / 2) / matrix.rows
-            along = true if self.free is None else self.free.T @ true @ self.free
-            if np.linalg.eigvalsh(along)[0] > 0:
-                hessian = true
-        return Point(cost, gradient, hessian[None])
-
-    def direction(self, theta: Floats, gradient: Floats, hessian: Floats) -> tuple[Floats, Floats]:
-        if self.free is None:
-            return newton_step(gradient, hessian)
-        step, gain = newton_step(gradient @ self.free, self.free.T @ hessian @ self.free)
-        return step @ self.free.T, gain
-
-    def take(self, members: Flags) -> Self:
-        return self
 
 
 class Peak(NamedTuple):
@@ -107,22 +34,29 @@ def highest_peak(likelihood: Objective) -> Peak:
     So it is climbed from the null model and from each rise on the way to maximum likelihood, and the highest is kept.
     """
 
-    def climb(approach: list[Floats]) -> Peak:
-        path = approach[:-1]
-        peak = newton(
-            Firth(likelihood),
-            approach[-1][None],
-            tolerance=max(1e-11 / likelihood.matrix.rows, 1e-15),
-            most_steps=MOST_CLIMBING_STEPS,
-            watch=lambda _step, _cost, theta: path.append(theta),
-        )
-        return Peak(replace(peak, iterations=len(path) - 1), path)
-
-    peaks = [climb(approach) for approach in _approaches(likelihood)]
+    peaks = [_climb(likelihood, approach, TOLERANCE) for approach in _approaches(likelihood)]
     deviances = 2 * likelihood.matrix.rows * np.concatenate([peak.solution.cost for peak in peaks])
     deviances -= deviances.min()
     same = deviances < SAME_PEAK
     return peaks[same.argmax()]._replace(rivalled=bool((deviances[~same] < RIVAL_PEAK).any()))
+
+
+def nearest_peak(likelihood: Objective, start: Floats) -> Solution:
+    """A quick fit for a resample, climbed only from `start`, (terms,): the whole cohort's peak.
+
+    `likelihood` has one member, and may have weights. If that climb fails, the null model is tried.
+    """
+    solution = _climb(likelihood, [start], RESAMPLE_TOLERANCE).solution
+    if solution.converged[0]:
+        return solution
+    return _climb(likelihood, [likelihood.null_model()[0]], RESAMPLE_TOLERANCE).solution
+
+
+def _climb(likelihood: Objective, approach: list[Floats], tolerance: float) -> Peak:
+    path, size = approach[:-1], likelihood.size[0]
+    top = FirthDescent(likelihood).run(approach[-1], lambda _cost: tolerance, MOST_CLIMBING_STEPS, path)
+    converged, hessian = np.array([top.converged]), top.point.information[None] / size
+    return Peak(Solution(top.theta[None], top.cost / size, converged, hessian, top.step[None], len(path) - 1), path)
 
 
 def _approaches(likelihood: Objective) -> list[list[Floats]]:
@@ -145,55 +79,13 @@ def _approaches(likelihood: Objective) -> list[list[Floats]]:
 
 def penalised_ratio(likelihood: Objective, best: Solution) -> float:
     """The penalised likelihood-ratio statistic against the model in which only the intercept moves."""
-    intercept_only = Firth(likelihood, np.eye(likelihood.matrix.width)[:, :1])
-    return _deviance(likelihood, newton(intercept_only, likelihood.null_model()), best)
+    # When everybody has one risk, the penalty amounts to half a patient more of each outcome per term.
+    matrix, theta = likelihood.matrix, np.zeros(likelihood.matrix.width)
+    theta[0] = logit((np.count_nonzero(likelihood.signs < 0) + matrix.width / 2) / (matrix.rows + matrix.width))
+    return deviance(firth_point(likelihood, theta).cost, matrix.rows * float(best.cost[0]))
 
 
 def profile(likelihood: Objective, best: Solution, contrast: Floats, z: float) -> tuple[float, float, float]:
-    """For the quantity contrast·θ: the two values whose penalised deviance is z², and the deviance at zero."""
-    held = Firth(likelihood, np.linalg.svd(contrast[None])[2][1:].T)
-    estimate = float(contrast @ best.theta[0])
-
-    def tangent(solution: Solution) -> Floats:
-        """How the best θ moves as the quantity rises by one."""
-        push = contrast / (contrast @ contrast)
-        along: Floats = push + held.direction(solution.theta, solution.hessian @ push, solution.hessian)[0][0]
-        return along
-
-    def move(solution: Solution, value: float) -> Solution:
-        start = solution.theta + tangent(solution) * (value - contrast @ solution.theta[0])
-        return newton(held, start, solution.hessian, tolerance=1e-11, most_steps=60)
-
-    slope = tangent(best)
-    deviation = 1 / math.sqrt(likelihood.matrix.rows * float(slope @ best.hessian[0] @ slope))
-
-    def limit(side: int) -> float:
-        """Newton's method on the root of the deviance, which is nearly straight, inside a shrinking bracket."""
-        solution, distance, inside, outside = best, z * deviation, 0.0, math.inf
-        for _attempt in range(40):
-            solution = move(solution, estimate + side * distance)
-            if not solution.converged[0]:
-                solution, outside, distance = best, distance, (inside + distance) / 2
-                continue
-            root = math.sqrt(_deviance(likelihood, solution, best))
-            inside, outside = (distance, outside) if root < z else (inside, distance)
-            rise = side * likelihood.matrix.rows * float(held.evaluate(solution.theta).gradient[0] @ tangent(solution))
-            distance += (z - root) * root / rise if rise > 0 else math.inf
-            if abs(root - z) < 1e-4 and math.isfinite(distance):
-                return estimate + side * distance
-            if not inside < distance < min(outside, 3 * inside if inside else outside):
-                distance = min((inside + outside) / 2, 3 * inside or math.inf)
-        return math.nan
-
-    # Approached in stages, since a leap along the tangent can land where the information is singular.
-    at_zero = best
-    for value in np.linspace(estimate, 0, min(math.ceil(abs(estimate) / deviation / 3), 4) + 1)[1:]:
-        at_zero = move(at_zero, value)
-    return limit(-1), limit(1), _deviance(likelihood, at_zero, best) if at_zero.converged[0] else math.nan
-
-
-def _deviance(likelihood: Objective, restricted: Solution, best: Solution) -> float:
-    deviance = 2 * likelihood.matrix.rows * float(restricted.cost[0] - best.cost[0])
-    if deviance < -SAME_PEAK:
-        raise SeveralPeaks
-    return max(deviance, 0.0)
+    """`profiles` for a single contrast."""
+    low, high, at_zero = profiles(likelihood, best, contrast[None], z)[0].tolist()
+    return low, high, at_zero

@@ -13,13 +13,10 @@ from engine.model.fitting import fit
 from engine.model.inference import fit_statistics
 from engine.model.recipe import Recipe
 from engine.model.trace import Trace
-from engine.solvers import firth
 from tests.engine.cohorts import cohort_of, column, draw, from_r, separated_clinic
 
 
-@pytest.mark.parametrize("budget", [0, math.inf], ids=["approximate Hessian", "exact Hessian"])
-def test_matches_brglm2_and_logistf(budget, monkeypatch):
-    monkeypatch.setattr(firth, "EXACT_HESSIAN_BUDGET", budget)
+def test_matches_brglm2_and_logistf():
     model, brglm2, logistf = fit(separated_clinic(), Recipe()).model, from_r()["brglm2"], from_r()["logistf"]
     assert model.training.method == "firth"
     assert_allclose(column(model)[1:], brglm2["estimate"][1:], atol=1e-6)

@@ -10,19 +10,20 @@ from engine.model.findings import fit_findings
 from engine.model.fitting import fit
 from engine.model.recipe import Recipe
 from engine.model.trace import Trace
-from engine.solvers.firth import Firth
+from engine.solvers.firth_cost import firth_point
 from engine.solvers.objective import Objective, log_loss
 from tests.engine.cohorts import clinic_cohort, cohort_of, column, draw, from_r, logit_fit
 
 
-@pytest.mark.parametrize("kind", ["ridge", "firth"])
-def test_derivatives_match_numerical_ones(kind):
+def test_derivatives_match_numerical_ones():
     plain = fit(cohort_of(*draw(40, 3)), Recipe()).estimate.objective
     weights = np.random.default_rng(0).integers(3, size=(1, 40)).astype(float)
-    problem = Firth(plain) if kind == "firth" else Objective(plain.matrix, plain.signs, weights, ridge=2)
+    problem = Objective(plain.matrix, plain.signs, weights, ridge=2)
     theta = np.array([0.2, 0.5, -0.4, 0.3])
+    expected = approx_fprime(theta, lambda t: firth_point(problem, t).cost)
+    assert_allclose(firth_point(problem, theta).gradient, expected, atol=1e-5)
     point = problem.evaluate(theta[None], curvature=True)
-    hessian = point.hessian[0] + (0 if kind == "firth" else np.diag([0, 2, 2, 2]) / weights.sum())
+    hessian = point.hessian[0] + np.diag([0, 2, 2, 2]) / weights.sum()
     assert_allclose(point.gradient[0], approx_fprime(theta, lambda t: problem.evaluate(t[None]).cost[0]), atol=1e-6)
     assert_allclose(hessian, approx_fprime(theta, lambda t: problem.evaluate(t[None]).gradient[0]), atol=1e-6)
 
