@@ -13,7 +13,7 @@ table = Table(sys.argv[1])
 widget = OWPolynomialClassification()
 widget.resize(1000, 700)
 widget.show()
-widget.set_data(table.transform(TrainingRange(table.domain.attributes[:2], table.domain["y"])))
+widget.set_data(table.transform(TrainingRange(table.training_range.attributes[:2], table.training_range["y"])))
 widget.handleNewSignals()
 
 

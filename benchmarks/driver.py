@@ -96,7 +96,7 @@ class Driver:
         self.until(lambda: self.session.fit and not self.session.playback.playing)
 
     def change_recipe(self, **changes: object) -> None:
-        self.session.change(recipe=replace(self.session.settings.recipe, **changes))
+        self.session.change(recipe=replace(self.session.spec.workflow.recipe, **changes))
 
     def shows_model(self) -> bool:
         return bool(self.session.model and self.canvas.fitted and self.canvas.fitted.model is self.session.model)

@@ -8,7 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from engine import api
-from engine.project import Project, load_project, save_project
+from engine.project import Project
+from engine.saving.project_file import load_project, save_project
 
 from .cohorts import cohort
 from .harness import Row, Work, duration, timed
@@ -36,7 +37,7 @@ def _works(count: int, width: int, folder: Path) -> dict[str, Work]:
     frame.to_csv(data, index=False, float_format="%.5g")
     model.save(saved)
     project = folder / "cohort.ldproj"
-    save_project(Project(model.source.table, model.source.settings, model.model), project)
+    save_project(Project.of(model.analysis.table, model.analysis.spec, trained=True), project)
     return {
         "Firth after separation, with profiles": partial(api.train, separated, outcome="y"),
         "Three splines": partial(train, spline="x0,x1,x2"),

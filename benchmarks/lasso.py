@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from engine.model.recipe import DEFAULT_SEED
 
 from engine import api
-from engine.model.recipe import DEFAULT_SEED
 from engine.solvers.folds import stratified_folds
 from engine.solvers.path import FOLDS
 

@@ -15,9 +15,9 @@ from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import PolynomialFeatures, scale
 
 from engine import api
-from engine.model.recipe import DEFAULT_SEED
 from engine.solvers.folds import stratified_folds
 from engine.solvers.path import FOLDS, Penalty
+from engine.workflow.recipe import DEFAULT_SEED
 
 from .cohorts import cohort, rings
 from .harness import OURS, Row, against_fastest, race

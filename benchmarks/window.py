@@ -19,7 +19,7 @@ import pandas as pd
 
 from engine import ROOT
 from engine.model.fitting import fit
-from engine.model.recipe import Recipe
+from engine.workflow.recipe import Recipe
 
 from .cohorts import cohort, rings
 from .harness import OURS, Row, against_fastest, duration, timed
@@ -109,7 +109,7 @@ def _registry(driver, path: Path) -> Iterator[Row]:
         yield Row(work, duration(worst), f"in ms: {detail}", "< 100 ms", worst < 0.1)
 
     session = driver.session
-    slow = replace(session.settings.recipe, penalty="ridge")
+    slow = replace(session.spec.workflow.recipe, penalty="ridge")
     starts: dict[str, Callable[[], object]] = {
         "validate": session.validate,
         "open": partial(driver.window.documents.open, path),

@@ -27,11 +27,11 @@ def run(arguments: list[str]) -> int:
             from gui.application import run_window
 
             return run_window(given.file and Path(given.file), given.language)
-        from cli import commands, inputs
+        from cli import inputs
 
         inputs.check_targets(given)
         with _progress_bar():
-            output = getattr(commands, given.command)(given)
+            output = given.command(given)
         print(output.as_json() if given.json else output.as_text())
     except Refusal as refusal:
         print(refusal, file=sys.stderr)

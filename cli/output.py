@@ -5,11 +5,13 @@ import math
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from engine.evaluation.verdict import Statement
 from engine.explain.readouts import Readout
+from engine.i18n import _
 from engine.model.findings import Finding
 from engine.records import Record
 
@@ -22,10 +24,18 @@ class Output:
     blocks: Sequence[Block]
 
     def as_json(self) -> str:
-        return json.dumps(_strict(self.record), ensure_ascii=False, indent=2, allow_nan=False)
+        return json.dumps(_strict(self.record), indent=2, allow_nan=False)
 
     def as_text(self) -> str:
         return "\n\n".join(block if isinstance(block, str) else _aligned(block) for block in self.blocks if block)
+
+
+def saved_text(path: Path) -> str:
+    return _("Saved {name}").format(name=path)
+
+
+def saved_output(path: Path) -> Output:
+    return Output({"saved": str(path)}, [saved_text(path)])
 
 
 def findings_text(findings: Iterable[Finding]) -> str:

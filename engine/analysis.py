@@ -1,52 +1,191 @@
-"""A whole analysis: what the user decided, and all that follows from it."""
+"""All that follows from a table and a spec. The window, the report, the command line and Python read this."""
 
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from dataclasses import fields, replace
+from typing import Any
 
+from .arrays import Floats
+from .cohort.building import build_cohort
+from .cohort.cohort import Cohort
+from .cohort.sets import in_validation_set, split
 from .errors import Refusal
+from .evaluation.external import ExternalValidation, evaluate
+from .evaluation.performance import Assessment, assess
 from .evaluation.sample_size import SampleSize, sample_size_for
-from .evaluation.scheme import Scheme
 from .evaluation.validation import Validation, validate
-from .evaluation.verdict import with_track_record
+from .evaluation.verdict import Statement, validation_findings, verdict, with_track_record
 from .explain.effects import Effect, effects
-from .model.fitting import Fit
+from .model.findings import Finding, fit_findings
+from .model.fitting import Fit, fit, with_cutoff
 from .model.model import Model
-from .model.recipe import CutoffRule, Recipe
+from .model.training_range import TrainingRange, describe_range
+from .parts import Part, Slot, part
+from .solvers.objective import sigmoid
+from .spec import STEPS, Spec
+from .table.notes import table_notes
 from .table.table import Table
+from .workflow.trace import Trace
 
 
-@dataclass(frozen=True)
-class Settings:
-    """Every decision that is not about the table. It is saved, field for field, in a project."""
-
-    recipe: Recipe = field(default_factory=Recipe)
-    cutoff_rule: CutoffRule = field(default_factory=CutoffRule)
-    scheme: Scheme | None = None  # None: the default for the cohort
-    r_squared: float | None = None  # assumed for the sample size
-    steps: tuple[tuple[str, float], ...] = ()  # a predictor's name, and the rise that its odds ratio is for
-    note: str = ""
-
-
-@dataclass(frozen=True, eq=False)
 class Analysis:
-    table: Table
-    settings: Settings
-    fit: Fit
-    validation: Validation
-    size: SampleSize
-    effects: list[Effect]
+    """Each part is worked out when it is first read. It is taken from `earlier` if none of its inputs has changed."""
+
+    slots: dict[Part[Any], Slot]
+
+    def __init__(self, table: Table, spec: Spec, earlier: "Analysis | None" = None) -> None:
+        self.table, self.spec = table, spec
+        changed = _changed_inputs(earlier, self) if earlier else set()
+        inherited = earlier.slots.copy() if earlier else {}
+        self.slots = defaultdict(Slot, {each: Slot() for each in PARTS})
+        self.slots.update({each: slot for each, slot in inherited.items() if not each.inputs & changed})
+
+    def shares(self, other: "Analysis", which: Part[Any]) -> bool:
+        return self.slots[which] is other.slots[which]
+
+    def afresh(self) -> "Analysis":
+        """The same analysis of the same cohort, not yet fitted."""
+        copy = Analysis(self.table, self.spec, self)
+        copy.slots |= {each: Slot() for each in copy.slots if "recipe" in each.inputs}
+        return copy
+
+    def restore(self, model: Model) -> None:
+        """Score patients with the model that a project was saved with, until the table or the workflow changes."""
+        self.slots[Analysis.saved_model] = Slot(True, model)
+
+    # The patients
+
+    @part("table", "gaps", "event_name")
+    def everyone(self) -> Cohort:
+        cohort = build_cohort(self.table, self.spec.workflow.gaps.most_dropped)
+        return replace(cohort, outcome=replace(cohort.outcome, event_name=self.spec.event_name))
+
+    @part(everyone, "holdout")
+    def sets(self) -> tuple[Cohort, Cohort | None]:
+        """The development set, and the validation set if there is one."""
+        if not self.spec.holdout:
+            return self.everyone, None
+        return split(self.everyone, in_validation_set(self.table, self.spec.holdout))
+
+    @property
+    def cohort(self) -> Cohort:
+        """The patients that the workflow learns from, with every candidate predictor."""
+        return self.sets[0]
+
+    @part(sets)
+    def training_range(self) -> TrainingRange:
+        return describe_range(self.cohort)
+
+    # The model
+
+    @part(sets, "selection", "recipe")
+    def trace(self) -> Trace:
+        """The steps of training, which can be read while it goes on."""
+        return Trace()
+
+    @part(trace)
+    def first_fit(self) -> Fit:
+        """Its cut-off may be out of date."""
+        return fit(self.cohort, self.spec.workflow, Analysis.trace.known(self))
+
+    @part(first_fit, "cutoff")
+    def fit(self) -> Fit:
+        fitted, rule = self.first_fit, self.spec.workflow.cutoff
+        return fitted if fitted.workflow.cutoff == rule else with_cutoff(fitted, rule)
+
+    @part(first_fit)
+    def risks(self) -> Floats:
+        """Of each patient of `cohort`."""
+        return sigmoid(self.first_fit.logits())
+
+    @part(first_fit, "steps")
+    def effects(self) -> list[Effect]:
+        return effects(self.first_fit, dict(self.spec.steps))
+
+    @property
+    def fit_findings(self) -> list[Finding]:
+        return fit_findings(self.fit.model) + self.table_findings
+
+    @property
+    def table_findings(self) -> list[Finding]:
+        return [Finding(*note) for note in table_notes(self.table)]
+
+    # Its performance
+
+    @part(first_fit)
+    def apparent(self) -> Assessment:
+        """Quicker than validation. Its figures at the cut-off may be out of date."""
+        fitted = self.first_fit
+        return assess(fitted.logits(), fitted.cohort.diseased, fitted.model.cutoff, fitted_here=True)
+
+    @part(first_fit, "scheme")
+    def first_validation(self) -> tuple[Fit, Validation]:
+        """Its resamples' fits serve every later cut-off."""
+        return self.fit, validate(self.fit, self.spec.scheme)
+
+    @part(first_validation, "cutoff")
+    def validation(self) -> Validation:
+        """Within the development set."""
+        fitted, first = self.first_validation
+        return first if fitted.workflow == self.fit.workflow else validate(self.fit, self.spec.scheme, first)
+
+    @part(fit)
+    def on_validation_set(self) -> ExternalValidation | None:
+        held_out = self.sets[1]
+        return evaluate(self.fit.model, held_out.with_predictors(self.fit.lessons.positions)) if held_out else None
+
+    @property
+    def size(self) -> SampleSize:
+        return sample_size_for(self.fit.model, self.spec.r_squared)
+
+    @property
+    def verdict(self) -> list[Statement]:
+        return verdict(self.fit.model, self.validation, self.size)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return validation_findings(self.fit.model, self.validation, self.size) + self.table_findings
+
+    # The model as others get it
+
+    @part(fit)
+    def saved_model(self) -> Model | None:
+        return None
+
+    @property
+    def model_so_far(self) -> Model:
+        """With the author's words, and with its validated performance if that is known by now."""
+        model = replace(self.saved_model or self.fit.model, title=self.spec.title, note=self.spec.note)
+        validation = Analysis.validation.known(self)
+        return with_track_record(model, validation) if validation else model
+
+    @property
+    def model(self) -> Model:
+        """Validated first. Only a cohort too small for the default validation gives a model without one."""
+        self.fit.model.require_converged()
+        try:
+            Analysis.validation.of(self)
+        except Refusal:
+            if self.spec.scheme:
+                raise
+        return self.model_so_far
 
 
-def analyse(table: Table, settings: Settings, fit: Fit, earlier: Validation | None = None) -> Analysis:
-    validation = validate(fit, settings.scheme, earlier)
-    size = sample_size_for(fit.model, settings.r_squared)
-    return Analysis(table, settings, fit, validation, size, effects(fit, dict(settings.steps)))
+PARTS = [each for each in vars(Analysis).values() if isinstance(each, Part)]
 
 
-def for_colleagues(settings: Settings, fit: Fit, earlier: Validation | None = None) -> Model:
-    """The model as it is handed on: with the author's note and, if it can be validated, its validated performance."""
-    fit.model.require_converged()
-    model = replace(fit.model, note=settings.note)
-    try:
-        return with_track_record(model, validate(fit, settings.scheme, earlier))
-    except Refusal:
-        return model
+def _changed_inputs(before: Analysis, after: Analysis) -> set[str]:
+    def settings(spec: Spec) -> dict[str, object]:
+        return vars(spec) | {step: getattr(spec.workflow, step) for step in STEPS}
+
+    old, new = settings(before.spec), settings(after.spec)
+    same_table = before.table is after.table or _contents(before.table) == _contents(after.table)
+    return {name for name in new if old[name] != new[name]} | (set() if same_table else {"table"})
+
+
+def _contents(table: Table) -> list[object]:
+    """Equal for tables that share their cells and settings, as they do after switching to another model and back."""
+    columns = [
+        [getattr(column, field.name) for field in fields(column) if field.name != "aside"] for column in table.columns
+    ]
+    others = [value for name, value in vars(table).items() if name not in ("columns", "excluded", "order")]
+    return [columns, table.predictors, table.excluded.tobytes(), others]

@@ -1,4 +1,4 @@
-"""LogitDesk from Python. Keywords are the command line's options: see `options.Options`.
+"""LogitDesk from Python. Keywords are the command line's options: see `options.declared`.
 
 Input that cannot be used raises `Refusal`, a ValueError.
 """
@@ -11,25 +11,26 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from .analysis import for_colleagues
+from .analysis import Analysis
 from .cohort.matching import cohort_for, match_columns, patients_in
 from .errors import Refusal
-from .evaluation import external, validation
+from .evaluation import external
 from .evaluation.comparison import Comparison, compare_logits
 from .evaluation.performance import Assessment, Performance
-from .evaluation.sample_size import SampleSize, sample_size_for
-from .evaluation.verdict import Statement, external_findings, external_verdict, validation_findings, verdict
-from .explain.effects import effects
+from .evaluation.sample_size import SampleSize
+from .evaluation.verdict import Statement, external_findings, external_verdict
 from .explain.equation import equation
 from .i18n import _
 from .model.findings import Finding, fit_findings
 from .model.inference import FitStatistics, fit_statistics
 from .model.model import Model, Training
 from .model.prediction import risks
-from .model.storage import load_model, save_model
-from .options import Options, Study, choices_of, study
+from .options.applying import choices_of, with_options
+from .options.declared import Options
+from .project import Project
 from .reading.frames import table_from_frame
 from .records import coefficient_records, net_benefit_records, odds_ratio_records
+from .saving.model_file import load_model, save_model
 
 __all__ = ["Evaluation", "Refusal", "TrainedModel", "Validated", "compare", "load", "train", "validate"]
 
@@ -37,7 +38,7 @@ __all__ = ["Evaluation", "Refusal", "TrainedModel", "Validated", "compare", "loa
 @dataclass(frozen=True, eq=False)
 class TrainedModel:
     model: Model
-    source: Study | None = None  # None once it has been saved and loaded, or adjusted
+    analysis: Analysis | None = None  # None once it has been saved and loaded, or adjusted
 
     @property
     def training(self) -> Training:
@@ -62,13 +63,13 @@ class TrainedModel:
 
     @property
     def findings(self) -> list[Finding]:
-        return fit_findings(self.model) + (self.source.column_findings if self.source else [])
+        return self.analysis.fit_findings if self.analysis else fit_findings(self.model)
 
     def odds_ratios(self) -> pd.DataFrame:
         """Multivariable beside univariable, with VIF and tests of non-linearity."""
-        if self.source is None:
+        if self.analysis is None:
             raise Refusal(_("Univariable odds ratios need the training patients, which a saved model does not hold."))
-        return pd.DataFrame(odds_ratio_records(effects(self.source.fit, dict(self.source.settings.steps))))
+        return pd.DataFrame(odds_ratio_records(self.analysis.effects))
 
     def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Columns are matched by name. A row with a missing or unusable value gets NaN."""
@@ -83,18 +84,20 @@ class TrainedModel:
         """External validation: the model is never refitted."""
         table, model = table_from_frame(frame), self.model
         mapping = match_columns(table, model.variables, model.outcome)
-        cohort = cohort_for(table, model.variables, model.outcome, mapping, choices_of(table, options))
+        cohort = cohort_for(
+            table, model.variables, model.outcome, mapping, choices_of(table, options, ("values", "outcome"))
+        )
         return Evaluation(external.evaluate(model, cohort))
 
     def at_prevalence(self, prevalence: float) -> "TrainedModel":
-        return TrainedModel(external.at_prevalence(self._handed_on(), prevalence))
+        return TrainedModel(external.at_prevalence(self._validated(), prevalence))
 
     def save(self, path: str | PathLike[str]) -> None:
         """A newly trained model is validated first, so that the file carries its performance."""
-        save_model(self._handed_on(), Path(path))
+        save_model(self._validated(), Path(path))
 
-    def _handed_on(self) -> Model:
-        return for_colleagues(self.source.settings, self.source.fit) if self.source else self.model
+    def _validated(self) -> Model:
+        return self.analysis.model if self.analysis else self.model
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,24 +142,24 @@ class Evaluation:
 
 
 def train(frame: pd.DataFrame, **options: Unpack[Options]) -> TrainedModel:
-    found = study(table_from_frame(frame), options)
-    return TrainedModel(found.fit.model, found)
+    analysis = with_options(Project.of(table_from_frame(frame)), options).analysis()
+    return TrainedModel(analysis.fit.model, analysis)
 
 
 def validate(frame: pd.DataFrame, **options: Unpack[Options]) -> Validated:
-    found = study(table_from_frame(frame), options)
-    model, result = found.fit.model, validation.validate(found.fit, found.settings.scheme)
-    size = sample_size_for(model, found.settings.r_squared)
+    model = train(frame, **options)
+    assert model.analysis
+    analysis, result = model.analysis, model.analysis.validation
     return Validated(
-        TrainedModel(model, found),
+        model,
         result.apparent,
         result.validated,
         result.resamples,
         result.failed,
         result.best_evidence,
-        size,
-        verdict(model, result, size),
-        validation_findings(model, result, size) + found.column_findings,
+        analysis.size,
+        analysis.verdict,
+        analysis.findings,
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from . import RESOURCES, __version__
 from .explain.about import about, what_it_predicts
-from .explain.readouts import call_text, out_of_hundred
+from .explain.patient_text import call_text, out_of_hundred
 from .files import replacing
 from .formatting import number, span
 from .i18n import _, language
@@ -61,9 +61,9 @@ def _policy(style: str, script: str) -> str:
 
 
 def _field(model: Model, position: int) -> dict[str, Any]:
-    variable, domain = model.variables[position], model.domain
-    low, high = float(domain.low[position]), float(domain.high[position])
-    if domain.two_valued[position]:
+    variable, training_range = model.variables[position], model.training_range
+    low, high = float(training_range.low[position]), float(training_range.high[position])
+    if training_range.two_valued[position]:
         hint = _("{first} or {second}").format(first=number(low, 5), second=number(high, 5))
     else:
         hint = span(low, high, lambda edge: number(edge, 5))
@@ -77,7 +77,7 @@ def _field(model: Model, position: int) -> dict[str, Any]:
 
 
 def _numbers(model: Model) -> dict[str, Any]:
-    design, domain = model.design, model.domain
+    design, training_range = model.design, model.training_range
     return {
         "variables": [
             {
@@ -88,9 +88,9 @@ def _numbers(model: Model) -> dict[str, Any]:
                 "centre": float(design.centre[position]),
                 "scale": float(design.scale[position]),
                 "knots": design.knots[position],
-                "low": float(domain.low[position]),
-                "high": float(domain.high[position]),
-                "twoValued": domain.two_valued[position],
+                "low": float(training_range.low[position]),
+                "high": float(training_range.high[position]),
+                "twoValued": training_range.two_valued[position],
                 "outOfRange": prediction.out_of_range(model, position),
             }
             for position, variable in enumerate(model.variables)
@@ -103,10 +103,10 @@ def _numbers(model: Model) -> dict[str, Any]:
         "covariance": model.covariance.tolist(),
         "z": Z,
         "cutoff": model.cutoff,
-        "continuous": domain.continuous,
-        "mean": domain.mean.tolist(),
-        "whitening": domain.whitening.tolist(),
-        "distanceLimit": domain.distance_limit,
+        "continuous": training_range.continuous,
+        "mean": training_range.mean.tolist(),
+        "whitening": training_range.whitening.tolist(),
+        "distanceLimit": training_range.distance_limit,
         "doubts": [doubt.message for doubt in doubts(model)],
     }
 

@@ -1,59 +1,144 @@
-"""The .ldproj file: a zip of the table with its edits and choices, the settings, and the model."""
+"""A study: one table, and the named models that are built from it."""
 
-import zlib
-from dataclasses import dataclass
-from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Self
 
-from .analysis import Settings
+from .analysis import Analysis
 from .errors import Refusal
-from .files import replacing
 from .i18n import _
 from .model.model import Model
-from .model.storage import MOST_BYTES, checked, damaged, from_plain, seal, to_plain, unreadable, unseal
+from .spec import Spec
+from .table.choices import with_outcome, with_predictors
 from .table.table import Table
 
-SUFFIX = ".ldproj"
-FORMAT = "logitdesk-project"
-VERSION = 1
-MANIFEST = "project.json"
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns of a model that is not the current one. The current model's are marked in the table."""
+
+    outcome: str | None
+    predictors: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class NamedModel:
+    name: str
+    spec: Spec = field(default_factory=Spec)
+    roles: Roles | None = None  # None for the current model
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
     table: Table
-    settings: Settings
-    model: Model | None  # None if there was no converged fit
+    models: tuple[NamedModel, ...]  # exactly one of them is current
+    trained: bool = False  # from the first Train on, every change refits
+    saved_models: Mapping[str, Model] = field(default_factory=dict)  # by name, as the project's file holds them
+
+    @classmethod
+    def of(cls, table: Table, spec: Spec | None = None, trained: bool = False) -> Self:
+        return cls(table, (NamedModel(_numbered(1), spec or Spec()),), trained)
+
+    @property
+    def current(self) -> NamedModel:
+        return next(model for model in self.models if model.roles is None)
+
+    @property
+    def spec(self) -> Spec:
+        return self.current.spec
+
+    @property
+    def names(self) -> list[str]:
+        return [model.name for model in self.models]
+
+    def analysis(self, name: str | None = None, earlier: Analysis | None = None) -> Analysis:
+        """Of the model with this name, or else of the current one."""
+        project = self if name is None else self.switched_to(name)
+        analysis = Analysis(project.table, project.spec, earlier)
+        if saved := self.saved_models.get(project.current.name):
+            analysis.restore(saved)
+        return analysis
+
+    def model(self, name: str | None = None) -> Model:
+        """Ready for patients. If it was saved before its validation had ended, that is done now."""
+        if not self.trained:
+            raise Refusal(_("This project holds no trained model."))
+        analysis = self.analysis(name)
+        saved = analysis.saved_model
+        if saved and saved.track_record:
+            return replace(saved, title=analysis.spec.title, note=analysis.spec.note)
+        return analysis.model
+
+    def with_table(self, table: Table) -> Self:
+        return self if table is self.table else replace(self, table=table, saved_models={})
+
+    def with_spec(self, spec: Spec) -> Self:
+        current, saved = self.current, dict(self.saved_models)
+        if spec == current.spec:
+            return self
+        if replace(spec, title="", note="") != replace(current.spec, title="", note=""):
+            saved.pop(current.name, None)
+        return replace(self._with_model(current.name, replace(current, spec=spec)), saved_models=saved)
+
+    def switched_to(self, name: str) -> Self:
+        """A column that has been deleted since drops out of the model."""
+        wanted, table = self._named(name), self.table
+        if wanted.roles is None:
+            return self
+        if wanted.roles != self._roles():
+            position_of = {column.name: position for position, column in enumerate(table.columns)}
+            if wanted.roles.outcome in position_of:
+                table = with_outcome(table, position_of[wanted.roles.outcome])
+            table = with_predictors(
+                table, [position_of[name] for name in wanted.roles.predictors if name in position_of]
+            )
+        return replace(self._parked()._with_model(name, replace(wanted, roles=None)), table=table)
+
+    def with_copy(self, name: str = "") -> Self:
+        """A new current model that starts as a copy of this one."""
+        free = next(each for each in map(_numbered, count(len(self.models) + 1)) if each not in self.names)
+        copy = NamedModel(self._vacant(name or free), self.spec)
+        return replace(self, models=(*self._parked().models, copy))
+
+    def renamed(self, name: str, new_name: str) -> Self:
+        if (new_name := new_name.strip()) == name:
+            return self
+        project = self._with_model(name, replace(self._named(name), name=self._vacant(new_name)))
+        saved = {new_name if key == name else key: model for key, model in self.saved_models.items()}
+        return replace(project, saved_models=saved)
+
+    def without(self, name: str) -> Self:
+        others = [other for other in self.names if other != self._named(name).name]
+        if not others:
+            raise Refusal(_("A project needs at least one model."))
+        project = self.switched_to(others[-1]) if name == self.current.name else self
+        saved = {key: model for key, model in self.saved_models.items() if key != name}
+        return replace(project, models=tuple(each for each in project.models if each.name != name), saved_models=saved)
+
+    def _roles(self) -> Roles:
+        columns, outcome = self.table.columns, self.table.outcome
+        predictors = tuple(columns[position].name for position in self.table.predictors)
+        return Roles(None if outcome is None else columns[outcome].name, predictors)
+
+    def _parked(self) -> Self:
+        """With no current model."""
+        return self._with_model(self.current.name, replace(self.current, roles=self._roles()))
+
+    def _with_model(self, name: str, changed: NamedModel) -> Self:
+        return replace(self, models=tuple(changed if model.name == name else model for model in self.models))
+
+    def _named(self, name: str) -> NamedModel:
+        if name not in self.names:
+            message = _("There is no model “{name}”. The project's models are: {names}.")
+            raise Refusal(message.format(name=name, names=", ".join(self.names)))
+        return self.models[self.names.index(name)]
+
+    def _vacant(self, name: str) -> str:
+        if not name or name in self.names:
+            raise Refusal(_("Each model needs a name of its own."))
+        return name
 
 
-@dataclass(frozen=True, eq=False)
-class _Manifest:
-    settings: Settings
-    model: Model | None
-
-
-def save_project(project: Project, path: Path, private: bool = False) -> None:
-    from .table.storage import write_into
-
-    manifest = seal(FORMAT, VERSION, to_plain(_Manifest, _Manifest(project.settings, project.model)))
-    with replacing(path, private) as stream, ZipFile(stream, "w") as archive:
-        archive.writestr(MANIFEST, manifest)
-        write_into(archive, project.table)
-
-
-def load_project(path: Path) -> Project:
-    from .table.storage import read_from
-
-    try:
-        with ZipFile(path) as archive:
-            with archive.open(MANIFEST) as stream:
-                manifest = from_plain(_Manifest, unseal(stream.read(MOST_BYTES), FORMAT, VERSION, path.name))
-            return Project(read_from(archive, VERSION), manifest.settings, manifest.model and checked(manifest.model))
-    except Refusal:
-        raise
-    except OSError as error:
-        raise unreadable(path, error) from error
-    except ValueError as error:
-        raise damaged(path.name, error) from error
-    except (BadZipFile, KeyError, EOFError, RuntimeError, zlib.error) as error:
-        raise damaged(path.name, ValueError(_("it is incomplete, or it is not a project"))) from error
+def _numbered(number: int) -> str:
+    return _("Model {number}").format(number=number)

@@ -9,15 +9,15 @@ from PySide6.QtCore import QObject, QSettings
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from engine import project
-from engine.analysis import Settings
 from engine.errors import Refusal
 from engine.i18n import _
-from engine.model import storage
-from engine.model.recipe import Recipe
 from engine.reading.examples import Example
+from engine.saving import model_file, project_file
+from engine.spec import Spec
 from engine.table.questions import is_plain
 from engine.table.table import ReadOptions, Table
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 from gui.dialogs.prompts import WARNING, ask, choose_file, choose_target, present, tell
 from gui.session import Session
 
@@ -42,7 +42,7 @@ class Documents(QObject):
     def choose(self) -> None:
         from engine.reading.opening import SUFFIXES
 
-        patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, project.SUFFIX, storage.SUFFIX))
+        patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, project_file.SUFFIX, model_file.SUFFIX))
         choose_file(self.window, _("Open"), {_("Data, projects and models"): patterns, _("All files"): "*"}, self.open)
 
     def open(self, path: Path) -> None:
@@ -55,17 +55,17 @@ class Documents(QObject):
 
             self.session.tasks.start("open", partial(read, path), loaded, title)
 
-        if path.suffix.lower() == storage.SUFFIX:
-            load(storage.load_model, self.session.open_model)
-        elif path.suffix.lower() == project.SUFFIX:
-            load(project.load_project, self.session.open_project)
+        if path.suffix.lower() == model_file.SUFFIX:
+            load(model_file.load_model, self.session.open_model)
+        elif path.suffix.lower() == project_file.SUFFIX:
+            load(project_file.load_project, self.session.open_project)
         else:
             self._read(partial(_read_file, path), path, title)
 
     def open_example(self, example: Example) -> None:
         reader = partial(_read_file, example.path)
-        settings = Settings(Recipe(degree=example.degree, penalty="ridge" if example.ridge else None))
-        show = partial(self._show, reader, example.path, settings=settings)
+        spec = Spec(Workflow(Recipe(degree=example.degree, penalty="ridge" if example.ridge else None)))
+        show = partial(self._show, reader, example.path, spec=spec)
         self.session.tasks.start(
             "open", partial(reader, ReadOptions()), lambda table: self.when_safe(partial(show, table))
         )
@@ -119,9 +119,9 @@ class Documents(QObject):
         present(ImportDialog(self.window, self.session.tasks, table, reader, accepted))
 
     def _show(
-        self, reader: Reader, path: Path | None, table: Table, settings: Settings | None = None, saved: bool = True
+        self, reader: Reader, path: Path | None, table: Table, spec: Spec | None = None, saved: bool = True
     ) -> None:
-        self.session.open_table(table, path, settings, saved=saved)
+        self.session.open_table(table, path, spec, saved=saved)
         self._reread, self._source = reader, path
 
     def _forget_source(self) -> None:
@@ -148,14 +148,14 @@ class Documents(QObject):
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         path = self.session.path
-        if path and path.suffix.lower() == project.SUFFIX:
+        if path and path.suffix.lower() == project_file.SUFFIX:
             self.session.after_edits(partial(self._write, path, then))
         else:
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         self.session.typing_wanted.emit()
-        kinds = {_("LogitDesk project"): project.SUFFIX}
+        kinds = {_("LogitDesk project"): project_file.SUFFIX}
         choose_target(
             self.window, _("Save project"), self.session.stem, kinds, lambda path, _kind: self._write(path, then)
         )
@@ -174,7 +174,7 @@ class Documents(QObject):
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         session, document = self.session, self.session.history
-        if (content := session.project) is None:
+        if (content := session.project_to_save) is None:
             return
 
         def written() -> None:
@@ -184,7 +184,7 @@ class Documents(QObject):
                 if then:
                     self.when_safe(then)  # the user may have typed on while it was saving
 
-        session.tasks.write(path, partial(project.save_project, content, path), written)
+        session.tasks.write(path, partial(project_file.save_project, content, path), written)
 
 
 def _read_file(path: Path, options: ReadOptions) -> Table:

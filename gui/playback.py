@@ -5,8 +5,8 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.model.recipe import Recipe
-from engine.model.trace import Step, Trace
+from engine.workflow.recipe import Recipe
+from engine.workflow.trace import Step, Trace
 
 FRAME_MS = 33
 MOST_RUNS = 5
@@ -51,16 +51,15 @@ class Playback(QObject):
     def playing(self) -> bool:
         return self._replay.isActive()
 
-    def begin(self, recipe: Recipe, keep_last: bool) -> Trace:
+    def begin(self, recipe: Recipe, trace: Trace, keep_last: bool) -> None:
         """Start a run. The last one stays for comparison if asked, or if it used another solver."""
         last = self.run
         if last and last.trace.steps and (keep_last or last.recipe.solver != recipe.solver):
             self.earlier = [*(run for run in self.earlier if run.recipe != last.recipe), last]
         self.earlier = [run for run in self.earlier if run.recipe != recipe][1 - MOST_RUNS :]
-        self.run, self.position, self.streamed = Run(recipe, Trace()), None, False
+        self.run, self.position, self.streamed = Run(recipe, trace), None, False
         self._replay.stop()
         self._stream.start(4 * FRAME_MS)
-        return self.run.trace
 
     def end(self) -> None:
         self._stream.stop()

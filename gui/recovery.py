@@ -14,7 +14,8 @@ from PySide6.QtWidgets import QWidget
 from engine.errors import Refusal
 from engine.files import replacing
 from engine.i18n import _
-from engine.project import Project, load_project, save_project
+from engine.project import Project
+from engine.saving.project_file import load_project, save_project
 from gui.dialogs.prompts import ask, tell
 from gui.session import Session
 
@@ -37,7 +38,7 @@ class Recovery(QObject):
             self._lock.tryLock(0)
         self._due = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._due.timeout.connect(self._update_copy)
-        for signal in (session.data_changed, session.settings_changed, session.saved):
+        for signal in (session.data_changed, session.spec_changed, session.saved):
             signal.connect(self._changed)
 
     def offer(self, when_safe: Callable[[Callable[[], object]], None]) -> None:
@@ -88,7 +89,7 @@ class Recovery(QObject):
     def _update_copy(self) -> None:
         if self.session.tasks.busy("recovery"):
             self._due.start()
-        elif self.session.unsaved and (project := self.session.project):
+        elif self.session.unsaved and (project := self.session.project_to_save):
             self.session.tasks.start(
                 "recovery", partial(self._write, project, self.session.path), lambda _result: None, refused=self._failed
             )

@@ -1,32 +1,27 @@
-"""The one holder of state. A change clears whatever it outdates at once, then works it out again."""
+"""Schedules the current model's analysis, and shows each part once it is ready and until it is out of date."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
 
-from engine.analysis import Settings
+from engine.analysis import Analysis
 from engine.arrays import Floats, Indices
-from engine.cohort.building import build_cohort
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
 from engine.evaluation.confusion import Confusion
-from engine.evaluation.performance import Assessment, assess, with_cutoff
-from engine.evaluation.validation import Validation, validate
-from engine.evaluation.verdict import with_track_record
+from engine.evaluation.performance import Assessment
+from engine.evaluation.validation import Validation
 from engine.i18n import _
-from engine.model.fitting import Fit, fit
+from engine.model.fitting import Fit
 from engine.model.model import Model
-from engine.model.recipe import CutoffRule
-from engine.model.trace import Trace
-from engine.model.training_range import TrainingRange, describe_range
+from engine.model.training_range import TrainingRange
 from engine.project import Project
-from engine.solvers.objective import sigmoid
+from engine.spec import Spec
 from engine.table.table import Table
-from gui.draft import Draft
+from gui.document import Document
 from gui.playback import Playback
 
 PAUSE_MS = 150  # before validating: the new fit is painted first, and a slider may still be moving
@@ -42,24 +37,13 @@ class View:
     held: dict[str, float] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
-class Kept:
-    """A model set aside for comparison."""
-
-    name: str
-    fit: Fit
-    assessment: Assessment
-    validation: Validation | None
-    table: Table  # as it was then
-
-
-class Session(Draft):
+class Session(Document):
     opened = Signal()  # another document
-    settings_changed = Signal()
+    spec_changed = Signal()
+    models_changed = Signal()  # the project's models, or which of them is current
     fit_changed = Signal()  # fit, risks, stopped or problem; also whenever training starts
     cutoff_changed = Signal()  # the fit's cut-off, and so `confusion`
     validation_changed = Signal()  # assessment, validation or validation_problem
-    kept_changed = Signal()
     selection_changed = Signal()
     patient_changed = Signal()
     view_changed = Signal()
@@ -68,21 +52,21 @@ class Session(Draft):
         super().__init__()
         self.tasks.cancelled.connect(self._cancelled)
         self.playback = Playback(self)
-        self._reset(None, Settings(), None)
+        self._reset(None, None)
 
-    def _reset(self, table: Table | None, settings: Settings, path: Path | None, saved: bool = True) -> None:
-        self._begin(table, settings, path, saved)
+    def _reset(self, project: Project | None, path: Path | None, saved: bool = True) -> None:
+        self._begin(project, path, saved)
+        self._analyses: dict[str, Analysis] = {}
+        self.analysis = self.analysis_of(project.current.name) if project else None
         self.opened_model: Model | None = None  # a .ldmodel, with no data
-        self.live = False  # after the first fit, every change refits
-        self.kept: tuple[Kept, ...] = ()
         self.selection: Indices = NO_ROWS  # rows of the table
         self.view = View()
         self._clear_cohort()
 
     def _clear_cohort(self) -> None:
         self.tasks.drop("cohort")
-        self.cohort: Cohort | None = None
-        self.domain: TrainingRange | None = None
+        self.cohort: Cohort | None = None  # the development set, with every candidate predictor
+        self.training_range: TrainingRange | None = None
         self._clear_fit()
         self.playback.clear()
 
@@ -100,9 +84,20 @@ class Session(Draft):
         self.tasks.drop("validate")
         self.validation: Validation | None = None  # for figures at the cut-off, see `validated_confusion`
         self.validation_problem = ""
-        self._validated_rule: CutoffRule | None = None
 
     # What follows from the state
+
+    def analysis_of(self, name: str) -> Analysis:
+        """Of one of the project's models, with whatever has been worked out for it and still holds."""
+        assert self.project
+        earlier = self._analyses.get(name) or next(reversed(self._analyses.values()), None)
+        self._analyses[name] = self.project.analysis(name, earlier)
+        return self._analyses[name]
+
+    @property
+    def live(self) -> bool:
+        """After the first Train, every change refits."""
+        return bool(self.project and self.project.trained)
 
     @property
     def model(self) -> Model | None:
@@ -111,9 +106,9 @@ class Session(Draft):
 
     @property
     def vouched_model(self) -> Model | None:
-        """`model`, with its validated performance once that is known."""
-        if self.model and self.validation and self.validated_confusion:
-            return with_track_record(self.model, self.validation)
+        """`model` with the author's words, and with its validated performance once that is known."""
+        if self.analysis and self.model and Analysis.fit.known(self.analysis):
+            return self.analysis.model_so_far
         return self.model
 
     @property
@@ -123,56 +118,54 @@ class Session(Draft):
         return Confusion.count(self.risks >= self.fit.model.cutoff, self.fit.cohort.diseased)
 
     @property
+    def validated(self) -> bool:
+        """Whether `validation` is there and is for the cut-off in force, so that the verdict can be read at once."""
+        return bool(self.analysis and self.validation and self.validation is Analysis.validation.known(self.analysis))
+
+    @property
     def validated_confusion(self) -> Confusion | None:
-        """None while it is being worked out for a new cut-off."""
-        current = self.validation and self._validated_rule == self.settings.cutoff_rule
-        return self.validation.validated.confusion if self.validation and current else None
+        return self.validation.validated.confusion if self.validation and self.validated else None
 
     @property
     def settling(self) -> bool:
         return any(map(self.tasks.busy, ("edit", "cohort", "train", "cutoff")))
 
     @property
-    def project(self) -> Project | None:
-        return None if self.table is None else Project(self.table, self.settings, self.model)
+    def project_to_save(self) -> Project | None:
+        """With each model that has been fitted by now. The others are fitted again when the file is opened."""
+        if self.project is None:
+            return None
+        models = dict(self.project.saved_models)
+        for name in self.project.names:
+            analysis = self.analysis_of(name)
+            if (fit := Analysis.fit.known(analysis)) and fit.model.training.converged:
+                models[name] = analysis.model_so_far
+        return replace(self.project, saved_models=models)
 
     # Documents
 
     def open_table(
-        self,
-        table: Table,
-        path: Path | None,
-        settings: Settings | None = None,
-        trained: bool = False,
-        saved: bool = True,
+        self, table: Table, path: Path | None, spec: Spec | None = None, trained: bool = False, saved: bool = True
     ) -> None:
-        """`saved` is false for a table that could not be had again just by opening a file."""
-        self._reset(table, settings or Settings(), path, saved)
-        self.live = trained
+        self.open_project(Project.of(table, spec, trained), path, saved)
+
+    def open_project(self, project: Project, path: Path | None, saved: bool = True) -> None:
+        """`saved` is false for one that could not be had again just by opening a file."""
+        self._reset(project, path, saved)
         self._build_cohort()
         self._announce_document()
 
-    def open_project(self, project: Project, path: Path | None, saved: bool = True) -> None:
-        """Fitting is seeded, so training again gives back the model that was saved, with all that depends on it."""
-        self.open_table(project.table, path, project.settings, trained=project.model is not None, saved=saved)
-
     def open_model(self, model: Model, path: Path) -> None:
-        self._reset(None, Settings(), path)
+        self._reset(None, path)
         self.opened_model = model
         self._announce_document()
 
     def close_document(self) -> None:
-        self._reset(None, Settings(), None)
+        self._reset(None, None)
         self._announce_document()
 
     def _announce_document(self) -> None:
-        for signal in (
-            self.opened,
-            self.settings_changed,
-            self.data_changed,
-            self.kept_changed,
-            self.selection_changed,
-        ):
+        for signal in (self.opened, self.spec_changed, self.data_changed, self.models_changed, self.selection_changed):
             signal.emit()
         self._announce_fit()
 
@@ -180,29 +173,41 @@ class Session(Draft):
         for signal in (self.fit_changed, self.validation_changed, self.patient_changed):
             signal.emit()
 
-    # The table
+    # Following a change
 
-    def select(self, rows: Indices) -> None:
-        self.selection = rows
-        self.selection_changed.emit()
-
-    def _replace_table(self, table: Table) -> None:
-        if self.table is None or len(table) != len(self.table) or table.source != self.table.source:
-            # Row numbers now mean other patients.
-            self.selection, self.kept = NO_ROWS, ()
-        self.table, self.view = table, replace(self.view, held={})
-        self._clear_cohort()
-        self._build_cohort()
-        for signal in (self.data_changed, self.kept_changed, self.selection_changed):
-            signal.emit()
-        self._announce_fit()
+    def _replace_project(self, project: Project) -> None:
+        assert self.project and self.analysis
+        old, before, self.project = self.project, self.analysis, project
+        self.analysis = analysis = self.analysis_of(project.current.name)
+        self._analyses = {name: each for name, each in self._analyses.items() if name in project.names}
+        if len(project.table) != len(old.table) or project.table.source != old.table.source:
+            self.select(NO_ROWS)  # row numbers now mean other patients
+        if not analysis.shares(before, Analysis.sets):
+            self.view = replace(self.view, held={})
+            self._clear_cohort()
+            self._build_cohort()
+            self._announce_fit()
+        elif not analysis.shares(before, Analysis.first_fit):
+            if self.live:
+                self._train(asked=False)
+        elif not analysis.shares(before, Analysis.validation):
+            if not analysis.shares(before, Analysis.first_validation):
+                self._clear_validation()
+            self._apply_cutoff()
+        if project.table is not old.table or self.cohort is None:
+            self.data_changed.emit()
+        if project.spec != old.spec:
+            self.spec_changed.emit()
+        if project.models != old.models:
+            self.models_changed.emit()
 
     def _build_cohort(self) -> None:
-        assert self.table is not None
-        self.tasks.start("cohort", partial(_cohort_of, self.table), self._cohort_built, refused=self._refused)
+        work = partial(Analysis.training_range.of, self.analysis)
+        self.tasks.start("cohort", work, self._cohort_built, refused=self._refused)
 
-    def _cohort_built(self, built: tuple[Cohort, TrainingRange]) -> None:
-        self.cohort, self.domain = built
+    def _cohort_built(self, training_range: TrainingRange) -> None:
+        assert self.analysis
+        self.cohort, self.training_range = self.analysis.cohort, training_range
         if self.live:
             self._train(asked=False)
         self.data_changed.emit()
@@ -213,37 +218,31 @@ class Session(Draft):
         self.data_changed.emit()
         self.fit_changed.emit()
 
-    # Settings and training
-
-    def change(self, **changes: Any) -> None:
-        """Set fields of `Settings`."""
-        before, self.settings = self.settings, replace(self.settings, **changes)
-        if self.settings == before:
-            return
-        if self.settings.recipe != before.recipe:
-            if self.live:
-                self._train(asked=False)
-        elif self.settings.scheme != before.scheme:
-            self._clear_validation()
-            self.validate()
-        if self.settings.cutoff_rule != before.cutoff_rule:
-            self._apply_cutoff()
-        self.settings_changed.emit()
+    # Training
 
     def train(self) -> None:
-        self.live = True
-        self._train(asked=True)
+        if self.project and self.analysis:
+            first, self.project = not self.live, replace(self.project, trained=True)
+            self.analysis = self._analyses[self.project.current.name] = self.analysis.afresh()
+            self._train(asked=True)
+            if first:
+                self.spec_changed.emit()
 
     def stop(self) -> None:
         self.tasks.cancel("train")
 
     def _train(self, asked: bool) -> None:
-        if self.cohort is None:
+        if self.cohort is None or (analysis := self.analysis) is None:
             return
         self._clear_fit()
-        trace = self.playback.begin(self.settings.recipe, keep_last=asked)
-        work = partial(_fit, self.cohort, self.settings, trace)
-        self.tasks.start("train", work, partial(self._trained, asked), _("Training…"), self._refused)
+        self.playback.begin(self.spec.workflow.recipe, analysis.trace, keep_last=asked)
+        self.tasks.start(
+            "train",
+            lambda: (analysis.fit, analysis.risks),
+            partial(self._trained, asked),
+            _("Training…"),
+            self._refused,
+        )
         self._announce_fit()
 
     def _trained(self, asked: bool, result: tuple[Fit, Floats]) -> None:
@@ -255,17 +254,17 @@ class Session(Draft):
         self._apply_cutoff()
 
     def _apply_cutoff(self) -> None:
-        if self.fit is None:
+        if self.fit is None or self.analysis is None:
             return
-        rule = self.settings.cutoff_rule
-        if rule.kind == "fixed" or rule == self.fit.model.cutoff_rule:
-            self.tasks.drop("cutoff")
-            self._cutoff_found(with_cutoff(self.fit, rule))
+        if self.spec.workflow.cutoff.needs_risks and not Analysis.fit.known(self.analysis):
+            self.tasks.start("cutoff", partial(Analysis.fit.of, self.analysis), self._cutoff_found)
         else:
-            self.tasks.start("cutoff", partial(with_cutoff, self.fit, rule), self._cutoff_found)
+            self.tasks.drop("cutoff")
+            self._cutoff_found(self.analysis.fit)
 
-    def _cutoff_found(self, found: Fit) -> None:
-        self.fit = found
+    def _cutoff_found(self, fit: Fit) -> None:
+        self.fit = fit
+        # A first validation that is under way goes on: its resamples serve the new cut-off too.
         if not self.validation_problem and (self.validation or not self.tasks.busy("validate")):
             self.validate()
         self.cutoff_changed.emit()
@@ -273,28 +272,25 @@ class Session(Draft):
     # Validation
 
     def validate(self) -> None:
-        """Starts by itself after every fit. For a new cut-off it reuses the resamples' fits."""
+        """Starts by itself after every fit."""
         if self.fit is None or self.model is None:
             return
         self.validation_problem, title = "", _("Validating…")
         if self.assessment is None:
-            self.tasks.start(
-                "validate", partial(_assess, self.fit), self._assessed, title, self._not_validated, PAUSE_MS
-            )
+            work = partial(Analysis.apparent.of, self.analysis)
+            self.tasks.start("validate", work, self._assessed, title, self._not_validated, PAUSE_MS)
         else:
-            work = partial(validate, self.fit, self.settings.scheme, self.validation)
-            self.tasks.start(
-                "validate", work, partial(self._validated, self.model.cutoff_rule), title, self._not_validated
-            )
+            validating = partial(Analysis.validation.of, self.analysis)
+            self.tasks.start("validate", validating, self._validated, title, self._not_validated)
         self.validation_changed.emit()
 
     def _assessed(self, assessment: Assessment) -> None:
         self.assessment = assessment
         self.validate()
 
-    def _validated(self, rule: CutoffRule, validation: Validation) -> None:
-        self.validation, self._validated_rule = validation, rule
-        if self.model and rule != self.model.cutoff_rule:
+    def _validated(self, validation: Validation) -> None:
+        self.validation = validation
+        if not self.validated:
             self.validate()
         self.validation_changed.emit()
 
@@ -312,9 +308,9 @@ class Session(Draft):
 
     # What is being looked at
 
-    def keep(self, models: tuple[Kept, ...]) -> None:
-        self.kept = models
-        self.kept_changed.emit()
+    def select(self, rows: Indices) -> None:
+        self.selection = rows
+        self.selection_changed.emit()
 
     def mark_patient(self, values: dict[str, float] | None) -> None:
         self.patient = values
@@ -323,17 +319,3 @@ class Session(Draft):
     def look_at(self, view: View) -> None:
         self.view = view
         self.view_changed.emit()
-
-
-def _cohort_of(table: Table) -> tuple[Cohort, TrainingRange]:
-    cohort = build_cohort(table)
-    return cohort, describe_range(cohort)
-
-
-def _fit(cohort: Cohort, settings: Settings, trace: Trace) -> tuple[Fit, Floats]:
-    found = with_cutoff(fit(cohort, settings.recipe, trace), settings.cutoff_rule)
-    return found, sigmoid(found.logits())
-
-
-def _assess(found: Fit) -> Assessment:
-    return assess(found.logits(), found.cohort.diseased, found.model.cutoff, fitted_here=True)

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis import for_colleagues
 from engine.i18n import _
-from engine.model import storage
 from engine.model.model import Model
+from engine.saving import model_file
 from gui.dialogs.intended_use import IntendedUseDialog
 from gui.dialogs.prompts import choose_target, present
 from gui.session import Session
@@ -22,7 +21,7 @@ def with_model(session: Session, then: Callable[[Model], object]) -> None:
 
 
 def save_model(parent: QWidget, session: Session) -> None:
-    _hand_over(parent, session, _("Save model"), {_("LogitDesk model"): storage.SUFFIX}, storage.save_model)
+    _hand_over(parent, session, _("Save model"), {_("LogitDesk model"): model_file.SUFFIX}, model_file.save_model)
 
 
 def export_calculator(parent: QWidget, session: Session) -> None:
@@ -32,8 +31,8 @@ def export_calculator(parent: QWidget, session: Session) -> None:
 
 
 def _finishing(session: Session) -> Callable[[], Model] | None:
-    if session.fit:
-        return partial(for_colleagues, session.settings, session.fit, session.validation)
+    if analysis := session.analysis:
+        return lambda: analysis.model
     model = session.model
     return (lambda: model) if model else None
 

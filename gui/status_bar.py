@@ -32,7 +32,7 @@ class StatusBar(QStatusBar):
         session.tasks.changed.connect(self._work_changed)
         session.tasks.wrote.connect(self._wrote)
         session.data_changed.connect(self.clearMessage)
-        session.settings_changed.connect(self.clearMessage)
+        session.spec_changed.connect(self.clearMessage)
         session.data_changed.connect(self._show_summary)
         session.fit_changed.connect(self._show_summary)
         self._show_summary()

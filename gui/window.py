@@ -36,7 +36,7 @@ class MainWindow(QMainWindow):
         session.opened.connect(self._show_page)
         session.tasks.refused.connect(self._refuse)
         session.tasks.changed.connect(self._close_after_writing)
-        for signal in (session.data_changed, session.settings_changed, session.saved):
+        for signal in (session.data_changed, session.spec_changed, session.saved):
             signal.connect(self._show_title)
         self._build()
 

@@ -8,7 +8,6 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from engine.i18n import _
-from gui.pages.check.compare import ComparePanel
 from gui.pages.check.performance import PerformancePanel
 from gui.pages.data.cohort import CohortPanel
 from gui.pages.explain.effects import EffectsPanel
@@ -32,7 +31,6 @@ class Workspace(QWidget):
             (_("Effects"), EffectsPanel),
             (_("Nomogram"), NomogramPanel),
             (_("Cohort"), CohortPanel),
-            (_("Compare"), ComparePanel),
         ):
             self.tabs.addTab(_Tab(kind, session, self.tabs.tabBar()), title)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=8)

@@ -37,8 +37,8 @@ class Page:
         self.process, self.session, self.sent, self.events = process, {}, 0, []
         target = self.send("Target.createTarget", url="about:blank")
         self.session = self.send("Target.attachToTarget", flatten=True, **target)
-        for domain in ("Page", "Network", "Log", "Runtime"):
-            self.send(f"{domain}.enable")
+        for training_range in ("Page", "Network", "Log", "Runtime"):
+            self.send(f"{training_range}.enable")
         self.send("Emulation.setDeviceMetricsOverride", width=360, height=740, deviceScaleFactor=1, mobile=True)
 
     def send(self, method, **params):

@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QLineEdit
 
-from engine.analysis import analyse
 from engine.calculator import write_calculator
 from engine.cohort.matching import match_columns
 from engine.explain.nomogram import nomogram
 from engine.formatting import risk, span
 from engine.model.scoring import score_table
-from engine.model.storage import load_model, save_model
-from engine.options import study
+from engine.options.applying import with_options
+from engine.project import Project
 from engine.reading.opening import read_table
+from engine.saving.model_file import load_model, save_model
 from gui.report.writing import write_report
 from gui.widgets.patient_form import PatientForm
 from tests.browser import chromium
@@ -43,8 +43,8 @@ def page(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=MODELS)
 def analysis(request):
-    found = study(read_table(RECORDED / "clinic.csv"), {**MODELS[request.param], "bootstrap": 10})
-    return analyse(found.table, found.settings, found.fit)
+    project = Project.of(read_table(RECORDED / "clinic.csv"))
+    return with_options(project, {**MODELS[request.param], "bootstrap": 10}).analysis()
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from benchmarks.driver import Driver
 from engine import ROOT
-from engine.analysis import for_colleagues
 from engine.i18n import LANGUAGES
 from engine.reading.examples import EXAMPLES
 from gui.theme import colours
@@ -60,7 +59,7 @@ def main(driver: Driver) -> None:
         save(driver, name, window.workspace.tabs)
 
     session.change(note="Synthetic patients, for practice only.")
-    session.open_model(for_colleagues(session.settings, session.fit), CLINIC.with_suffix(".ldmodel"))
+    session.open_model(session.analysis.model, CLINIC.with_suffix(".ldmodel"))
     form = window.pages.currentWidget().form
     form.fields.show_texts(["64", "4.1", "150", "28", "3", "Male", "Past", "No", "Typical angina"])
     form.calculate()

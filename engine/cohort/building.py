@@ -1,26 +1,31 @@
-"""From a table to the cohort of its complete rows."""
+"""From a table to its cohort."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Flags, Indices, Values
 from ..errors import Refusal
+from ..formulas.columns import check_outcome_is_hidden, standalone
+from ..formulas.rules import with_rules_applied
 from ..i18n import _
 from ..limits import MAX_TERMS
 from ..progress import checkpoint
 from ..table.cells import Codes, per_row, tally
 from ..table.column import Column
+from ..table.missing import numeric_codes
 from ..table.names import listing
 from ..table.questions import Unanswered, open_questions
 from ..table.table import Table
-from .cohort import Cohort, Exclusions, Outcome, Variable
+from .cohort import Cohort, Outcome, Variable
+from .rows import Flow, Gaps, any_gap, patient_numbers
 
 
-def build_cohort(table: Table) -> Cohort:
+def build_cohort(table: Table, most_dropped: float = 1.0) -> Cohort:
+    """Rows that lack a predictor are left out if they are at most this share. Otherwise they stay, with their gaps."""
     if not len(table):
         raise Refusal(_("The table has no patients yet."))
-    if questions := open_questions(table):
+    if questions := open_questions(with_rules_applied(table)):
         raise Unanswered(questions[0])
     assert table.outcome is not None  # or it would be an open question
     target = table.columns[table.outcome]
@@ -30,10 +35,48 @@ def build_cohort(table: Table) -> Cohort:
     for column in predictors:
         _check_usable(column)
 
-    rows, exclusions = complete_rows(table, [(column.title, gaps_in(column)) for column in (*predictors, target)])
+    check_outcome_is_hidden(table)
+
+    flow, gaps = Flow(table), [(column.title, gaps_in(column)) for column in predictors]
+    flow.remove_incomplete(_("Outcome missing"), [(target.title, gaps_in(target))])
+    lacking = any_gap(gaps)
+    if lacking is not None and flow.size(lacking & flow.remaining) <= most_dropped * flow.size(flow.remaining):
+        _refuse_losing_an_outcome(target, flow.remaining, lacking, gaps)
+        flow.remove_incomplete(_("A predictor missing"), gaps)
+        lacking = None
+    rows, exclusions = flow.finish()
     outcome, diseased = outcome_in(target, rows)
-    variables, columns = zip(*(_predictor(column, rows) for column in predictors), strict=True)
-    return Cohort(variables, columns, outcome, diseased, rows, exclusions)
+    variables, columns = zip(*(_predictor(table, position, rows) for position in table.predictors), strict=True)
+    cohort = Cohort(variables, columns, outcome, diseased, rows, exclusions)
+    return with_patients(replace(cohort, incomplete=None if lacking is None else lacking[rows]), table)
+
+
+def with_patients(cohort: Cohort, table: Table) -> Cohort:
+    """The cohort, knowing which of its rows are of one patient."""
+    if table.in_role("count") is not None:
+        return replace(cohort, patients=np.arange(len(cohort)))
+    if table.in_role("patient") is None:
+        return cohort
+    patients = patient_numbers(table)[cohort.rows]
+    return replace(cohort, patients=patients, clustered=True) if np.bincount(patients).max() > 1 else cohort
+
+
+def _refuse_losing_an_outcome(target: Column, eligible: Flags, lacking: Flags, gaps: Gaps) -> None:
+    """Name the column that was measured in one outcome group only, rather than blame the outcome."""
+    diseased = np.isin(target.levels.codes, [code for code, meaning in enumerate(target.meanings) if meaning])
+    groups = eligible & diseased, eligible & ~diseased
+    emptied = [group for group in groups if group.any() and not (group & ~lacking).any()]
+    if len(emptied) == 1:
+        counts = {title: int((flags & emptied[0]).sum()) for title, flags in gaps if flags is not None}
+        title = max(counts, key=counts.__getitem__)
+        message = _(
+            "Leaving out incomplete rows removes everyone whose “{outcome}” is “{value}”: {count:,} of those {total:,} "
+            "lack “{column}”. Do not use that column as a predictor."
+        )
+        value = target.text(int(emptied[0].argmax()))
+        raise Refusal(
+            message.format(outcome=target.title, value=value, count=counts[title], total=emptied[0].sum(), column=title)
+        )
 
 
 def exclusion_reason(table: Table, row: int) -> str:
@@ -41,7 +84,9 @@ def exclusion_reason(table: Table, row: int) -> str:
     place = table.excluded.searchsorted(row)
     if place < len(table.excluded) and table.excluded[place] == row:
         return _("Excluded by hand")
-    lacking = [column.title for column in table.columns if column.role != "unused" and _lacks(column, row)]
+    lacking = [
+        column.title for column in table.columns if column.role in ("predictor", "outcome") and _lacks(column, row)
+    ]
     return _("No value for {columns}").format(columns=listing(lacking)) if lacking else ""
 
 
@@ -74,32 +119,9 @@ def _check_usable(column: Column) -> None:
         )
 
 
-def complete_rows(table: Table, gaps: Sequence[tuple[str, Flags | None]]) -> tuple[Indices, Exclusions]:
-    """The rows that are neither excluded by hand nor flagged in any titled column of `gaps`."""
-    flagged = [(title, flags) for title, flags in gaps if flags is not None]
-    if not flagged and not len(table.excluded):
-        return np.arange(len(table)), Exclusions()
-    wanted = np.ones(len(table), bool)
-    wanted[table.excluded] = False
-    costs = [(title, count) for title, flags in flagged if (count := int(np.count_nonzero(flags & wanted)))]
-    costs.sort(key=lambda cost: -cost[1])
-    for _title, flags in flagged:
-        wanted &= ~flags
-    rows = np.flatnonzero(wanted)
-    if not len(rows) and costs:
-        raise Refusal(
-            _("No row is complete. “{column}” lacks the most values ({count:,}).").format(
-                column=costs[0][0], count=costs[0][1]
-            )
-        )
-    if not len(rows):
-        raise Refusal(_("Every row is excluded."))
-    return rows, Exclusions(len(table) - len(rows), len(table.excluded), tuple(costs))
-
-
 def at_rows(values: Values, rows: Indices) -> Values:
     """`values` itself when no row is left out."""
-    if len(rows) == len(values):
+    if len(rows) == len(values) and (rows[1:] > rows[:-1]).all():
         return values
     checkpoint()
     return values.take(rows)
@@ -122,10 +144,12 @@ def outcome_in(column: Column, rows: Indices) -> tuple[Outcome, Flags]:
     return Outcome(column.name, positive, tuple(name for name in names if name not in positive), column.label), diseased
 
 
-def _predictor(column: Column, rows: Indices) -> tuple[Variable, Values]:
+def _predictor(table: Table, position: int, rows: Indices) -> tuple[Variable, Values]:
+    column = table.columns[position]
+    formula = standalone(table, position) if column.formula else ""
+    variable = Variable(column.name, (), column.label, column.unit, numeric_codes(column.missing), formula=formula)
     if column.kind == "number":
-        variable = Variable(column.name, (), column.label, column.unit, column.missing, column.censored)
-        return variable, at_rows(column.measurements.values, rows)
+        return replace(variable, censored=column.censored), at_rows(column.measurements.values, rows)
     levels = column.levels
     codes = at_rows(levels.codes, rows)
     present = [position for position, count in enumerate(tally(codes, len(levels.names))) if count]
@@ -134,4 +158,4 @@ def _predictor(column: Column, rows: Indices) -> tuple[Variable, Values]:
     places = np.zeros(len(levels.names), np.intp)
     places[present] = range(len(present))
     names = tuple(levels.names[position] for position in present)
-    return Variable(column.name, names, column.label, column.unit, column.missing), per_row(places, codes, 0, np.intp)
+    return replace(variable, levels=names), per_row(places, codes, -1, np.intp)

@@ -18,8 +18,9 @@ from ..table.numbers import read_number
 from ..table.questions import Unanswered, stray_cells, which_positive
 from ..table.table import Table
 from ..table.vocabulary import fold, plain_meanings
-from .building import at_rows, complete_rows, outcome_in
+from .building import at_rows, outcome_in, with_patients
 from .cohort import Cohort, Outcome, Variable
+from .rows import Flow
 
 ColumnMap = Mapping[str, int | None]
 
@@ -190,11 +191,14 @@ def cohort_for(
 
     patients = patients_in(table, variables, mapping)
     gaps = [(variable.title, flags) for variable, flags in zip(variables, patients.gaps, strict=True)]
-    rows, exclusions = complete_rows(table, [*gaps, (target.title, target.levels.codes < 0)])
+    flow = Flow(table)
+    flow.remove_incomplete(_("Outcome missing"), [(target.title, target.levels.codes < 0)])
+    flow.remove_incomplete(_("A predictor missing"), gaps)
+    rows, exclusions = flow.finish()
     _refuse_unknown_categories(patients, rows)
     found, diseased = outcome_in(target, rows)
     columns = tuple(at_rows(values, rows) for values in patients.columns)
-    return Cohort(tuple(variables), columns, found, diseased, rows, exclusions)
+    return with_patients(Cohort(tuple(variables), columns, found, diseased, rows, exclusions), table)
 
 
 def _refuse_unknown_categories(patients: Patients, rows: Indices) -> None:

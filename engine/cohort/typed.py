@@ -2,8 +2,8 @@
 
 from ..errors import Refusal
 from ..i18n import _
+from ..table.missing import is_declared_missing
 from ..table.numbers import parse_number, read_censored
-from ..table.vocabulary import fold
 from .cohort import Variable
 
 
@@ -12,8 +12,7 @@ def parse_value(variable: Variable, text: str) -> float:
     field = variable.title
     if not text.strip():
         raise Refusal(_("{field} is empty. Enter a value.").format(field=field))
-    key = fold(text)
-    if key in map(fold, variable.missing):
+    if is_declared_missing(text, variable.missing):
         raise Refusal(
             _("{field}: “{text}” stands for “not measured” in this model. Enter a measured value.").format(
                 field=field, text=text

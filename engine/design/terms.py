@@ -16,7 +16,7 @@ from ..i18n import _
 from ..limits import MAX_TERMS
 from ..progress import checkpoint
 
-KNOT_QUANTILES = (0.05, 0.35, 0.65, 0.95)
+KNOT_QUANTILES = {3: (0.1, 0.5, 0.9), 4: (0.05, 0.35, 0.65, 0.95), 5: (0.05, 0.275, 0.5, 0.725, 0.95)}  # Harrell's
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -58,11 +58,13 @@ def term_name(term: Term, variables: Sequence[Variable], names: Sequence[str] | 
 
 
 def plan_terms(
-    cohort: Cohort, degree: int, splines: Sequence[str], interactions: Sequence[tuple[str, str]]
+    cohort: Cohort, degree: int, splines: Sequence[str], interactions: Sequence[tuple[str, str]], knot_count: int = 4
 ) -> tuple[tuple[Term, ...], Knots]:
     """The intercept, each predictor's own terms in order, polynomial terms by degree, then interactions."""
     pairs = list(zip(cohort.variables, cohort.columns, strict=True))
-    knots = tuple(_knots(variable, column) if variable.name in splines else () for variable, column in pairs)
+    knots = tuple(
+        _knots(variable, column, knot_count) if variable.name in splines else () for variable, column in pairs
+    )
     own = [_own_factors(position, variable, knots[position]) for position, variable in enumerate(cohort.variables)]
     # A number with two values is a category in all but name: its powers say nothing new.
     curved = [
@@ -99,11 +101,11 @@ def is_two_valued(column: Values) -> bool:
     return bool(((column == column.min()) | (column == column.max())).all())
 
 
-def _knots(variable: Variable, column: Values) -> tuple[float, ...]:
+def _knots(variable: Variable, column: Values, count: int) -> tuple[float, ...]:
     if variable.levels:
         raise Refusal(_("“{name}” is a category; only a number can have a spline.").format(name=variable.title))
     checkpoint()
-    knots = np.unique(np.quantile(column, KNOT_QUANTILES))
+    knots = np.unique(np.quantile(column, KNOT_QUANTILES[count]))
     if len(knots) < 3 or is_two_valued(column):
         raise Refusal(_("“{name}” has too few different values for a spline.").format(name=variable.title))
     return tuple(knots.tolist())

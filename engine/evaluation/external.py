@@ -10,9 +10,9 @@ from ..errors import Refusal
 from ..i18n import _
 from ..model.model import Adjustment, Model
 from ..model.prediction import cautions, logits_of, too_large
-from ..model.recipe import CutoffRule
 from ..solvers.objective import logit
 from ..solvers.recalibration import fit_line
+from ..workflow.cutoff import CutoffRule
 from .performance import Assessment, assess
 
 

@@ -7,14 +7,12 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
-from ..model.fitting import Fit
-from ..model.recipe import CutoffRule
 from ..progress import checkpoint
+from ..ranking import Ranking
 from ..solvers.objective import sigmoid
 from ..solvers.recalibration import fit_intercept, fit_line
 from .calibration import RiskGroups, Smoother, risk_groups
 from .confusion import Confusion
-from .ranking import Ranking
 from .roc import RocCurve, auc_interval, roc_curve
 
 # The columns of a row of measures. The calibration curve fills the rest.
@@ -158,16 +156,6 @@ def assess(logits: Floats, diseased: Flags, cutoff: Floats | float, fitted_here:
     risks, outcomes = sigmoid(ranking.logits[0]), ranking.diseased[0]
     groups, decision = risk_groups(risks, outcomes, fitted_here), _decision_curve(risks, outcomes)
     return Assessment(performance, roc_curve(ranking), groups, decision, scores.smoother, measures)
-
-
-def with_cutoff(fit: Fit, rule: CutoffRule) -> Fit:
-    """Validated figures belong to the old cut-off, so the model loses them."""
-    if rule == fit.model.cutoff_rule:
-        return fit
-    cutoff = rule.value
-    if rule.kind != "fixed":
-        cutoff = float(Ranking(fit.logits()[None], fit.cohort.diseased).cutoffs(rule)[0])
-    return replace(fit, model=replace(fit.model, cutoff=cutoff, cutoff_rule=rule, track_record=None))
 
 
 def _decision_curve(sorted_risks: Floats, diseased: Flags) -> DecisionCurve:

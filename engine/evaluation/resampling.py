@@ -5,15 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Flags, Floats
-from ..design.design import Design
-from ..design.learning import learn_design
 from ..errors import Refusal
-from ..model.estimation import estimate
 from ..model.fitting import Fit, fit
-from ..model.prediction import logits_of
 from ..progress import checkpoint
 from ..solvers.newton import ROUGH_TOLERANCE, newton
 from ..solvers.separation import overlap_proved
+from ..workflow.workflow import Refit
 
 MOST_IN_BATCH = 64
 MOST_IN_SLOW_BATCH = 16  # progress is reported batch by batch
@@ -27,7 +24,7 @@ class Refits:
 
     shared: Flags
     theta: Floats
-    own: dict[int, tuple[Design, Floats]]
+    own: dict[int, Refit]
 
     @property
     def succeeded(self) -> Flags:
@@ -38,54 +35,51 @@ class Refits:
 
 class Resampler:
     def __init__(self, full: Fit) -> None:
-        self.recipe = replace(full.model.recipe, solver="newton", alpha=None, iterations=None, stop_below=None)
-        if full.model.training.method == "firth":
-            self.recipe = replace(self.recipe, penalty="firth", strength=None)
-        self.plain = self.recipe.method == "maximum-likelihood"
-        self.full = fit(full.cohort, self.recipe) if self.plain and self.recipe != full.model.recipe else full
-        most = MOST_IN_BATCH if self.plain else MOST_IN_SLOW_BATCH
+        self.workflow = full.workflow.by_newton()
+        # Maximum likelihood ignores scaling, so with nothing else to learn a batch can share the full fit's design.
+        self.batched = (
+            full.model.training.method == "maximum-likelihood"
+            and not (self.workflow.selection.chain or any(full.model.design.knots))
+            and full.candidates.incomplete is None
+        )
+        self.full = fit(full.candidates, self.workflow) if self.batched and self.workflow != full.workflow else full
+        most = MOST_IN_BATCH if self.batched else MOST_IN_SLOW_BATCH
         self.batch_size = min(max(BATCH_CELLS // len(full.cohort), 1), most)
-        self.parallel = self.plain or len(full.cohort) * len(full.model.theta) >= FEWEST_PARALLEL_CELLS
+        self.parallel = self.batched or len(full.cohort) * len(full.model.theta) >= FEWEST_PARALLEL_CELLS
 
     def refit(self, weights: Floats) -> Refits:
-        """Maximum likelihood ignores scaling, so the batch can share a design and start from the full fit.
-
-        Any other method, and any resample that is separated or lacks a term, goes through `estimate` on its own.
-        """
-        cohort, found = self.full.cohort, self.full.estimate
+        """Whatever the batch cannot settle, such as a resample that is separated or lacks a term, runs on its own."""
+        cohort, estimate = self.full.cohort, self.full.estimate
         events = weights @ cohort.diseased
         possible = (events > 0) & (events < weights.sum(axis=1))
-        shared, theta = np.zeros(len(weights), dtype=bool), np.tile(found.theta, (len(weights), 1))
-        if self.plain and possible.any():
-            objective = replace(found.objective, weights=weights[possible])
-            hessian = found.solution.hessian.repeat(possible.sum(), axis=0) if objective.costly else None
+        shared, theta = np.zeros(len(weights), dtype=bool), np.tile(estimate.theta, (len(weights), 1))
+        if self.batched and possible.any():
+            objective = replace(estimate.objective, weights=weights[possible])
+            hessian = estimate.solution.hessian.repeat(possible.sum(), axis=0) if objective.costly else None
             solution = newton(objective, theta[possible], hessian, tolerance=ROUGH_TOLERANCE, most_steps=30)
             shared[possible] = solution.converged & overlap_proved(objective.matrix, solution)
             theta[possible] = solution.theta
-        alone = {int(member): self._refit_alone(weights[member]) for member in np.flatnonzero(possible & ~shared)}
-        return Refits(shared, theta, {member: model for member, model in alone.items() if model})
+        alone = {int(member): self.run_workflow(weights[member]) for member in np.flatnonzero(possible & ~shared)}
+        return Refits(shared, theta, {member: refit for member, refit in alone.items() if refit})
 
     def logits(self, refits: Refits) -> Floats:
         """For every patient of the cohort, under each model that succeeded."""
         logits = np.empty((len(refits.shared), len(self.full.cohort)))
         if refits.shared.any():
             logits[refits.shared] = self.full.estimate.objective.matrix.times(refits.theta[refits.shared])
-        for member, (design, theta) in refits.own.items():
-            logits[member] = logits_of(design, theta, self.full.cohort.columns)
+        for member, refit in refits.own.items():
+            logits[member] = refit.logits(self.full.candidates)
         return logits[refits.succeeded]
 
-    def _refit_alone(self, weights: Floats) -> tuple[Design, Floats] | None:
+    def run_workflow(self, weights: Floats) -> Refit | None:
+        """The whole procedure on one resample, from the candidates. None if it cannot be fitted."""
         checkpoint()
-        design = self.full.model.design
-        sample = self.full.cohort.take(np.arange(len(weights)).repeat(weights.astype(np.intp)))
+        sample = self.full.candidates.take(np.arange(len(weights)).repeat(weights.astype(np.intp)))
         checkpoint()
         try:
-            found = estimate(
-                sample, learn_design(sample, design.terms, design.knots, self.recipe.penalised), self.recipe
-            )
+            return self.workflow.refit(sample)
         except (Refusal, ArithmeticError, np.linalg.LinAlgError):
             return None
-        return (found.design, found.theta) if found.converged and np.isfinite(found.theta).all() else None
 
 
 def bootstrap_weights(rows: int, count: int, random: np.random.Generator) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..model.inference import Z, two_sided_p
+from ..ranking import SURE, Ranking
 from ..solvers.objective import sigmoid
-from .ranking import SURE, Ranking
 
 MOST_POINTS = 2000
 

@@ -56,4 +56,4 @@ def riley(parameters: int, prevalence: float, r_squared: float | None = None) ->
 
 
 def sample_size_for(model: Model, r_squared: float | None = None) -> SampleSize:
-    return riley(len(model.theta) - 1, model.training.events / model.training.rows, r_squared)
+    return riley(model.training.candidate_terms, model.training.events / model.training.rows, r_squared)

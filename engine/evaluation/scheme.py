@@ -7,7 +7,7 @@ from .. import formatting
 from ..errors import Refusal
 from ..i18n import _
 from ..model.model import Model
-from ..model.recipe import DEFAULT_SEED
+from ..workflow.recipe import DEFAULT_SEED
 
 RESAMPLES = 1000
 MOST_RESAMPLES = 100_000

@@ -12,9 +12,9 @@ from ..i18n import _
 from ..model.fitting import Fit
 from ..parallel import in_parallel, sharing_threads
 from ..progress import checkpoint, subtask
+from ..ranking import Ranking
 from ..solvers.folds import stratified_folds, stratified_holdout
 from .performance import AUC, SLOPE, Assessment, Performance, Scores, assess
-from .ranking import Ranking
 from .resampling import Refits, Resampler, bootstrap_weights
 from .scheme import Scheme, default_scheme
 
@@ -70,7 +70,7 @@ class _Run:
 
         def measure(refits: Refits, weights: Floats, _members: list[int]) -> Floats:
             scores = Scores(self.resampler.logits(refits), diseased, training.smoother)
-            positive = scores.risks >= scores.ranking.cutoffs(self.full.model.cutoff_rule, weights)[:, None]
+            positive = scores.risks >= self.full.workflow.cutoff.learn(scores.ranking, weights)[:, None]
             on_resample = scores.measure(positive, weights, calibrated=refits.shared[refits.succeeded])
             return np.stack([on_resample, scores.measure(positive)])
 
@@ -93,9 +93,11 @@ class _Run:
         def record(refits: Refits, weights: Floats, members: list[int]) -> list[float]:
             areas = []
             for member, row, weight in zip(members, self.resampler.logits(refits), weights, strict=True):
-                held, cutoff = weight == 0, rule.value
-                if rule.kind != "fixed":
-                    cutoff = Ranking(row[None, ~held], diseased[~held]).cutoffs(rule)[0]
+                held = weight == 0
+                if rule.needs_risks:
+                    cutoff = rule.learn(Ranking(row[None, ~held], diseased[~held]))[0]
+                else:
+                    cutoff = rule.for_prevalence(float(diseased[~held].mean()))
                 logits[member // per_repeat, held], cutoffs[member // per_repeat, held] = row[held], cutoff
                 ranking = Ranking(row[None, held], diseased[held])
                 areas.append(float(ranking.auc(*ranking.split(None))[0]))

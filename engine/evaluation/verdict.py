@@ -10,11 +10,12 @@ from ..formatting import fixed, percent
 from ..i18n import _
 from ..model.findings import TOLERABLE_SLOPES, WEAKEST_AUC, Finding, exclusion_findings, fit_findings
 from ..model.inference import fit_statistics
-from ..model.model import Model, TrackRecord
+from ..model.model import Model
+from ..model.track_record import TrackRecord
+from ..ranking import SURE
 from ..solvers.objective import logit, sigmoid
 from .external import ExternalValidation
 from .performance import Assessment, Performance
-from .ranking import SURE
 from .sample_size import SampleSize
 from .validation import Validation
 

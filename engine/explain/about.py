@@ -5,7 +5,8 @@ import math
 from ..formatting import fixed, listed, percent, with_interval
 from ..i18n import _
 from ..model.findings import fit_findings
-from ..model.model import Model, TrackRecord
+from ..model.model import Model
+from ..model.track_record import TrackRecord
 from .readouts import cohort_text, cutoff_text, method_text
 
 

@@ -29,7 +29,7 @@ def contributions(model: Model, values: Sequence[float]) -> Contributions:
 
     That is exact without cross terms, and splits a two-way term equally between its predictors.
     """
-    patient, typical = np.array(values, dtype=float)[:, None], model.domain.typical[:, None]
+    patient, typical = np.array(values, dtype=float)[:, None], model.training_range.typical[:, None]
     switched = np.arange(len(values))[:, None] < np.arange(len(values) + 1)
     forwards = logits_of(model.design, model.theta, list(np.where(switched, patient, typical)))
     backwards = logits_of(model.design, model.theta, list(np.where(switched, typical, patient)))

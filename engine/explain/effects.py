@@ -11,11 +11,12 @@ from ..cohort.cohort import Variable
 from ..errors import Refusal
 from ..formatting import number
 from ..i18n import _
-from ..model.fitting import Fit, fit, profile_of, with_predictors
+from ..model.fitting import Fit, fit, profile_of
 from ..model.inference import ChiSquare, LogOdds, has_inference, joint_test, log_odds, variance_inflation
 from ..model.model import Model
-from ..model.recipe import Recipe
 from ..progress import checkpoint, subtask
+from ..workflow.recipe import Recipe
+from ..workflow.workflow import Workflow
 from .contributions import value_text
 from .surface import varying
 
@@ -74,40 +75,46 @@ def effects(full: Fit, steps: Mapping[str, float] | None = None) -> list[Effect]
 
 def usual_step(model: Model, position: int) -> float:
     """One unit, unless the number's whole range is less than that: then a power of ten within it."""
-    extent = float(model.domain.high[position] - model.domain.low[position])
+    extent = float(model.training_range.high[position] - model.training_range.low[position])
     return 1 if extent >= 1 else 10.0 ** math.floor(math.log10(extent / 2))
 
 
 def _compared(
     model: Model, position: int, curved: bool, step: float | None
 ) -> tuple[float | None, list[tuple[float, float]]]:
-    domain, levels = model.domain, model.variables[position].levels
+    training_range, levels = model.training_range, model.variables[position].levels
     if levels:
         return None, [(0, level) for level in range(1, len(levels))]
     if step is not None and not 0 < step < math.inf:
         raise Refusal(_("The step for an odds ratio must be above zero."))
-    if not curved and (step or not domain.two_valued[position]):
-        start, rise = float(domain.typical[position]), step or usual_step(model, position)
+    if not curved and (step or not training_range.two_valued[position]):
+        start, rise = float(training_range.typical[position]), step or usual_step(model, position)
         return rise, [(start, start + rise)]
-    low, high = float(domain.lower_quartile[position]), float(domain.upper_quartile[position])
-    return None, [(low, high) if low < high else (float(domain.low[position]), float(domain.high[position]))]
+    low, high = float(training_range.lower_quartile[position]), float(training_range.upper_quartile[position])
+    return None, [
+        (low, high) if low < high else (float(training_range.low[position]), float(training_range.high[position]))
+    ]
 
 
 def _univariable(full: Fit, position: int) -> Fit | None:
     """On the same patients, with no penalty but Firth's, and with the predictor's spline if it has one."""
     recipe = full.model.recipe
-    alone = replace(Recipe(splines=recipe.splines), penalty="firth" if recipe.penalty == "firth" else "none")
+    alone = replace(
+        Recipe(splines=recipe.splines, knots=recipe.knots), penalty="firth" if recipe.penalty == "firth" else "none"
+    )
     try:
-        return fit(with_predictors(full.cohort, [position]), alone, profiles=False)
+        return fit(full.cohort.with_predictors([position]), Workflow(alone), profiles=False)
     except Refusal:
         return None
 
 
 def _log_odds(found: Fit, position: int, start: float, to: float) -> LogOdds:
     model = found.model
-    ends = model.design.encode(varying(model.variables, model.domain.typical, {position: np.array([start, to])}))
+    ends = model.design.encode(
+        varying(model.variables, model.training_range.typical, {position: np.array([start, to])})
+    )
     contrast: Floats = ends[:, 1] - ends[:, 0]
-    if model.training.method != "firth" or not has_inference(model) or not contrast.any():
+    if model.training.method != "firth" or found.cohort.clustered or not has_inference(model) or not contrast.any():
         return log_odds(model, contrast)
     # Where the contrast is a multiple of one coefficient, the fit has already profiled it.
     for row, profile in zip(model.design.to_own_units()[1], model.training.profiles, strict=False):

@@ -29,7 +29,7 @@ def equation(model: Model, digits: int = EXACT_DIGITS) -> Equation:
     """Polynomials stay centred: multiplied out, their terms can cancel beyond any printed precision."""
     design, variables = model.design, model.variables
     # Values far from zero for their spread, such as years, cancel against the intercept and cost digits.
-    offset = np.abs(model.domain.low) / np.maximum(model.domain.high - model.domain.low, 1e-300)
+    offset = np.abs(model.training_range.low) / np.maximum(model.training_range.high - model.training_range.low, 1e-300)
     digits = min(digits + int(np.log10(max(offset.max(), 1))), 17)
     centred = any(factor.kind == "power" and factor.index > 1 for term in design.terms for factor in term)
     terms, change = (design.terms, design.to_expanded()) if centred else design.to_own_units()

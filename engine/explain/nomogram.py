@@ -62,9 +62,14 @@ def nomogram(model: Model) -> Nomogram:
     widest = max(float(np.ptp(curve)) for curve in curves)
     if widest < 1e-9:
         raise Refusal(_("This model gives every patient the same risk, so it has no nomogram."))
-    lowest, typical = np.array([curve.min() for curve in curves]), _logits(model, 0, model.domain.typical[:1])[0]
+    lowest, typical = (
+        np.array([curve.min() for curve in curves]),
+        _logits(model, 0, model.training_range.typical[:1])[0],
+    )
     return Nomogram(model, lowest, widest / POINTS, float(typical + (lowest - typical).sum()))
 
 
 def _logits(model: Model, position: int, values: Floats) -> Floats:
-    return logits_of(model.design, model.theta, varying(model.variables, model.domain.typical, {position: values}))
+    return logits_of(
+        model.design, model.theta, varying(model.variables, model.training_range.typical, {position: values})
+    )

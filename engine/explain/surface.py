@@ -33,11 +33,15 @@ def span_of(model: Model, position: int, points: int = CURVE_POINTS) -> Floats:
     """The values that a predictor took in training: its levels, its two values, or its range in even steps."""
     if levels := model.variables[position].levels:
         return np.arange(len(levels), dtype=float)
-    domain = model.domain
-    return np.linspace(domain.low[position], domain.high[position], 2 if domain.two_valued[position] else points)
+    training_range = model.training_range
+    return np.linspace(
+        training_range.low[position],
+        training_range.high[position],
+        2 if training_range.two_valued[position] else points,
+    )
 
 
 def risk_curve(model: Model, position: int) -> RiskCurve:
     """With the other predictors at their typical values."""
     values = span_of(model, position)
-    return RiskCurve(values, risks(model, varying(model.variables, model.domain.typical, {position: values})))
+    return RiskCurve(values, risks(model, varying(model.variables, model.training_range.typical, {position: values})))

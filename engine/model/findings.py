@@ -39,6 +39,12 @@ def fit_findings(model: Model) -> list[Finding]:
     if training.method == "lasso" and not model.theta[1:].any():
         message = _("The lasso removed every predictor, so this model gives all patients the same risk.")
         findings.append(Finding("empty_model", message))
+    if training.patients < training.rows:
+        message = _(
+            "The {rows:,} rows are of {patients:,} patients. Standard errors allow for that, "
+            "and validation keeps each patient's rows together."
+        )
+        findings.append(Finding("repeated_patients", message.format(rows=training.rows, patients=training.patients)))
     findings += exclusion_findings(training.exclusions)
     return findings + [Finding("adjusted", _adjusted(adjustment)) for adjustment in model.adjustments]
 

@@ -8,155 +8,176 @@ import numpy as np
 
 from ..arrays import Floats
 from ..cohort.cohort import Cohort
-from ..design.learning import Learnt, learn_design
-from ..design.terms import Term, plan_terms, term_name
+from ..design.terms import plan_terms
 from ..errors import Refusal
 from ..i18n import _
 from ..parallel import sharing_threads
 from ..progress import checkpoint
+from ..ranking import Ranking
 from ..solvers.firth import SeveralPeaks, penalised_ratio, profile
-from .estimation import Estimate, estimate
+from ..solvers.objective import sigmoid
+from ..workflow.cutoff import CutoffRule
+from ..workflow.estimation import Estimate
+from ..workflow.folds import patients_of
+from ..workflow.recipe import Recipe
+from ..workflow.trace import Trace
+from ..workflow.workflow import Lessons, Workflow
 from .inference import Z
 from .model import Model, Profile, Separation, Training
-from .recipe import Recipe
-from .trace import Trace
 from .training_range import describe_range
 
 # While one standard error moves no patient's logit by this much, the likelihood is as good as quadratic.
 NEARLY_QUADRATIC = 0.1
 MOST_INFLATION = 1e13  # of a variance by the other terms; beyond it fewer than three digits survive rounding
-LARGEST_RAW_TERM = 1e60
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A model together with the patients it came from. `cohort` has just the predictors that the model uses."""
+    """A model together with the patients it came from."""
 
     model: Model
-    cohort: Cohort
-    estimate: Estimate
+    candidates: Cohort  # what the workflow was given
+    lessons: Lessons
+
+    @property
+    def workflow(self) -> Workflow:
+        return self.model.training.workflow
+
+    @property
+    def cohort(self) -> Cohort:
+        """With just the predictors that the model uses."""
+        return self.lessons.expansion.cohort
+
+    @property
+    def estimate(self) -> Estimate:
+        return self.lessons.estimate
 
     def logits(self) -> Floats:
         return self.estimate.objective.matrix.times(self.model.theta)
 
 
 @sharing_threads()
-def fit(cohort: Cohort, recipe: Recipe, trace: Trace | None = None, profiles: bool = True) -> Fit:
+def fit(candidates: Cohort, workflow: Workflow, trace: Trace | None = None, profiles: bool = True) -> Fit:
     """`profiles=False` skips Firth's slow profile intervals, for a caller that will not read them."""
-    cohort, learnt, constant, collinear = _usable(cohort, recipe)
-    domain = describe_range(cohort)
-    if trace:
-        trace.variables = cohort.variables
-    found = estimate(cohort, learnt, recipe, trace)
-    objective, rows = found.objective, len(cohort)
+    training_range = describe_range(candidates)  # first, since it refuses values that would spoil the fit
+    lessons, recipe = workflow.learn(candidates, trace), workflow.recipe
+    cohort, estimate = lessons.expansion.cohort, lessons.estimate
+    if len(cohort.variables) < len(candidates.variables):
+        training_range = describe_range(cohort)
+    objective, rows = estimate.objective, len(cohort)
 
-    cost, information = float(found.solution.cost[0]), found.solution.hessian[0] * rows
-    if found.method == "firth":
-        cost = float(objective.evaluate(found.theta[None]).cost[0])
-        information = np.asarray(objective.evaluate(found.solution.theta, curvature=True).hessian)[0] * rows
-    slopes = found.theta[1:]
+    cost, information = float(estimate.solution.cost[0]), estimate.solution.hessian[0] * rows
+    if estimate.method == "firth":
+        cost = float(objective.evaluate(estimate.theta[None]).cost[0])
+        information = np.asarray(objective.evaluate(estimate.solution.theta, curvature=True).hessian)[0] * rows
+    slopes = estimate.theta[1:]
     penalty = objective.ridge / 2 * float(slopes @ slopes) + objective.lasso * float(np.abs(slopes).sum())
-    covariance = _covariance(information, objective.ridge or min(objective.lasso**2 / 2, 1), found.converged)
+    covariance = _covariance(information, objective.ridge or min(objective.lasso**2 / 2, 1), estimate.converged)
     freedom = float((covariance * information).sum()) if objective.ridge else 1 + int(np.count_nonzero(slopes))
+    if cohort.clustered and estimate.converged:
+        covariance = _cluster_robust(covariance, estimate, cohort)
     if trace:
-        trace.finish(found.solution.iterations, cost, found.theta)
+        trace.finish(estimate.solution.iterations, cost, estimate.theta)
 
     training = Training(
-        method=found.method,
+        workflow=workflow,
+        method=estimate.method,
         strength=objective.ridge or objective.lasso,
-        converged=found.converged,
-        iterations=found.solution.iterations,
+        converged=estimate.converged,
+        iterations=estimate.solution.iterations,
         cost=cost,
         rows=rows,
         events=cohort.events,
-        exclusions=cohort.exclusions,
+        exclusions=replace(cohort.exclusions, flow=()),  # a rule may name a patient
         log_likelihood=penalty - rows * cost,
-        freedom=freedom if recipe.penalised else len(found.theta),
-        constant=constant,
-        collinear=collinear,
-        separation=Separation(found.separation, _lone_causes(cohort)) if found.separation else None,
-        safe_alpha=found.safe_alpha,
-        several_peaks=found.several_peaks,
+        freedom=freedom if recipe.penalised else len(estimate.theta),
+        patients=cohort.patient_count,
+        candidate_terms=_candidate_terms(candidates, recipe) if lessons.stages else len(slopes),
+        constant=lessons.expansion.constant,
+        collinear=lessons.expansion.collinear,
+        separation=Separation(estimate.separation, _lone_causes(cohort)) if estimate.separation else None,
+        safe_alpha=estimate.safe_alpha,
+        several_peaks=estimate.several_peaks,
     )
-    if found.method == "firth" and found.converged and profiles and not found.several_peaks:
-        training = _with_profiles(training, found, covariance)
-    model = Model(cohort.outcome, cohort.variables, recipe, training, found.design, found.theta, covariance, domain)
+    if (
+        estimate.method == "firth"
+        and estimate.converged
+        and profiles
+        and not (estimate.several_peaks or cohort.clustered)
+    ):
+        training = _with_profiles(training, estimate, covariance)
+    model = Model(
+        cohort.outcome, cohort.variables, training, estimate.design, estimate.theta, covariance, training_range
+    )
     objective.matrix.rest()
-    return Fit(model, cohort, found)
+    return with_cutoff(Fit(model, candidates, lessons), workflow.cutoff)
 
 
-def profile_of(found: Estimate, covariance: Floats, contrast: Floats) -> Profile | None:
+def with_cutoff(fitted: Fit, rule: CutoffRule) -> Fit:
+    """The workflow's last step. Validated figures belong to the old cut-off, so the model loses them."""
+    cohort, training = fitted.cohort, fitted.model.training
+    if rule.needs_risks:
+        cutoff = float(rule.learn(Ranking(fitted.logits()[None], cohort.diseased))[0])
+    else:
+        cutoff = rule.for_prevalence(training.events / training.rows)
+    training = replace(training, workflow=replace(training.workflow, cutoff=rule))
+    model = replace(fitted.model, origin=training, cutoff=cutoff, cutoff_rule=rule, track_record=None)
+    return replace(fitted, model=model)
+
+
+def profile_of(estimate: Estimate, covariance: Floats, contrast: Floats) -> Profile | None:
     """Firth's interval for contrast·θ, or None where Wald's is the same for all practical purposes."""
     try:
-        return _profile(found, covariance, contrast)
+        return _profile(estimate, covariance, contrast)
     except SeveralPeaks:
         return Profile(None, None, None)
 
 
-def _with_profiles(training: Training, found: Estimate, covariance: Floats) -> Training:
-    contrasts, limits = found.design.to_own_units()[1][1:], []
+def _with_profiles(training: Training, estimate: Estimate, covariance: Floats) -> Training:
+    contrasts, limits = estimate.design.to_own_units()[1][1:], []
     try:
         for done, contrast in enumerate(contrasts):
             checkpoint(done / len(contrasts))
-            limits.append(_profile(found, covariance, contrast))
-        ratio = penalised_ratio(found.objective, found.solution)
+            limits.append(_profile(estimate, covariance, contrast))
+        ratio = penalised_ratio(estimate.objective, estimate.solution)
     except SeveralPeaks:
         return replace(training, several_peaks=True)
     return replace(training, profiles=(None, *limits), penalised_ratio=ratio)
 
 
-def _profile(found: Estimate, covariance: Floats, contrast: Floats) -> Profile | None:
+def _profile(estimate: Estimate, covariance: Floats, contrast: Floats) -> Profile | None:
     spread = covariance @ contrast
     one_error = spread / math.sqrt(contrast @ spread)
-    if np.abs(found.objective.matrix.times(one_error)).max() < NEARLY_QUADRATIC:
+    if np.abs(estimate.objective.matrix.times(one_error)).max() < NEARLY_QUADRATIC:
         return None
-    limits = profile(found.objective, found.solution, contrast, Z)
+    limits = profile(estimate.objective, estimate.solution, contrast, Z)
     return Profile(*(value if math.isfinite(value) else None for value in limits))
 
 
-def _usable(cohort: Cohort, recipe: Recipe) -> tuple[Cohort, Learnt, tuple[str, ...], tuple[str, ...]]:
-    """The cohort without the columns that add nothing, its design, and the names of all that was set aside."""
-    if not cohort.variables:
-        raise Refusal(_("No predictor varies from patient to patient, so there is nothing to learn from."))
-    terms, knots = plan_terms(cohort, recipe.degree, recipe.splines, recipe.interactions)
-    if len(terms) > len(cohort) and not recipe.penalised:
-        raise Refusal(
-            _(
-                "{terms:,} terms cannot be estimated from {rows:,} patients. "
-                "Choose fewer predictors, or a ridge or lasso penalty."
-            ).format(terms=len(terms) - 1, rows=len(cohort))
-        )
-    try:
-        with np.errstate(over="raise", invalid="raise"):
-            if not recipe.standardize and _largest_raw_term(cohort, recipe) > LARGEST_RAW_TERM:
-                raise FloatingPointError
-            learnt = learn_design(cohort, terms, knots, recipe.penalised)
-    except FloatingPointError:
-        largest = int(np.argmax([np.abs(column).max() for column in cohort.columns]))
-        message = _("“{name}” holds numbers too large to compute with.")
-        raise Refusal(message.format(name=cohort.variables[largest].title)) from None
-
-    used = {term[0].variable for term in learnt.matrix.design.terms if len(term) == 1 and not term[0].curved}
-    if len(used) == len(cohort.variables):
-
-        def names(dropped: tuple[Term, ...]) -> tuple[str, ...]:
-            return tuple(term_name(term, cohort.variables) for term in dropped)
-
-        return cohort, learnt, names(learnt.constant), names(learnt.collinear)
-    copies = {term[0].variable for term in learnt.collinear if len(term) == 1 and not term[0].curved}
-    unused = [(position, variable.title) for position, variable in enumerate(cohort.variables) if position not in used]
-    cohort, learnt, constant, collinear = _usable(with_predictors(cohort, sorted(used)), recipe)
-    constant = (*(title for position, title in unused if position not in copies), *constant)
-    return cohort, learnt, constant, (*(title for position, title in unused if position in copies), *collinear)
+def _candidate_terms(candidates: Cohort, recipe: Recipe) -> int:
+    return len(plan_terms(candidates, recipe.degree, recipe.splines, recipe.interactions, recipe.knots)[0]) - 1
 
 
-def _largest_raw_term(cohort: Cohort, recipe: Recipe) -> float:
-    return float(max(np.abs(column, dtype=float).max() for column in cohort.columns) ** max(recipe.degree, 2))
+def _cluster_robust(covariance: Floats, estimate: Estimate, cohort: Cohort) -> Floats:
+    """The sandwich estimate over patients, with the usual correction for having few of them.
 
-
-def with_predictors(cohort: Cohort, positions: list[int]) -> Cohort:
-    variables = tuple(cohort.variables[position] for position in positions)
-    return replace(cohort, variables=variables, columns=tuple(cohort.columns[position] for position in positions))
+    A penalty's share of the covariance is a prior's, which repeated rows do not affect.
+    """
+    matrix, patient_of = estimate.objective.matrix, patients_of(cohort)[0]
+    risks, count = sigmoid(matrix.times(estimate.theta)), int(patient_of.max()) + 1
+    scores, information = np.zeros((count, matrix.width)), np.zeros_like(covariance)
+    for rows in matrix.blocks:
+        checkpoint()
+        block = matrix.block(rows)
+        np.add.at(scores, patient_of[rows], (block * (risks[rows] - cohort.diseased[rows])).T)
+        information += (block * (risks[rows] * (1 - risks[rows]))) @ block.T
+    if count <= matrix.width:
+        message = _("{terms:,} terms cannot be estimated from {rows:,} patients, however many rows each has.")
+        raise Refusal(message.format(terms=matrix.width - 1, rows=count))
+    spread = scores.T @ scores * count / (count - matrix.width)
+    robust = covariance + covariance @ (spread - information) @ covariance
+    # Separated patients leave almost no residual, which would pass for certainty.
+    return robust if estimate.method != "firth" else covariance * len(cohort) / count
 
 
 def _covariance(information: Floats, prior_precision: float, converged: bool) -> Floats:

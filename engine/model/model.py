@@ -1,7 +1,4 @@
-"""A fitted model: all that is needed to score a patient and to describe the fit, and no patient rows.
-
-These dataclasses are the .ldmodel format, field for field. A change to them needs a migration in `storage`.
-"""
+"""A model: all that is needed to score a patient and to say where it came from, and no patient rows."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,10 +9,11 @@ from ..design.design import Design
 from ..errors import Refusal
 from ..i18n import _
 from ..solvers.separation import Kind
-from .recipe import CutoffRule, Method, Recipe
+from ..workflow.cutoff import CutoffRule
+from ..workflow.recipe import Method, Recipe
+from ..workflow.workflow import Workflow
+from .track_record import TrackRecord
 from .training_range import TrainingRange
-
-SchemeKind = Literal["bootstrap", "folds", "holdout"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,9 @@ class Profile:
 
 @dataclass(frozen=True)
 class Training:
+    """How a model was fitted, and to how many."""
+
+    workflow: Workflow
     method: Method
     strength: float
     converged: bool
@@ -45,6 +46,8 @@ class Training:
     exclusions: Exclusions
     log_likelihood: float
     freedom: float  # effective number of coefficients, the intercept among them
+    patients: int  # fewer than `rows` where patients repeat
+    candidate_terms: int  # before any selection, without the intercept
     constant: tuple[str, ...] = ()  # columns and terms that were set aside
     collinear: tuple[str, ...] = ()
     separation: Separation | None = None
@@ -52,20 +55,6 @@ class Training:
     profiles: tuple[Profile | None, ...] = ()  # Firth only: per coefficient, None where Wald's interval serves
     penalised_ratio: float | None = None
     several_peaks: bool = False  # Firth only: quite different coefficients fit as well, so these have no intervals
-
-
-@dataclass(frozen=True)
-class TrackRecord:
-    """Validated performance as the bedside shows it. None where a figure is undefined or no longer applies."""
-
-    scheme: SchemeKind
-    auc: float
-    auc_low: float | None
-    auc_high: float | None
-    slope: float | None
-    brier: float | None
-    sensitivity: float | None
-    specificity: float | None
 
 
 @dataclass(frozen=True)
@@ -81,17 +70,25 @@ class Adjustment:
 class Model:
     outcome: Outcome
     variables: tuple[Variable, ...]
-    recipe: Recipe
-    training: Training
+    origin: Training
     design: Design
     theta: Vector
     covariance: Square
-    domain: TrainingRange
+    training_range: TrainingRange
     cutoff: float = 0.5
-    cutoff_rule: CutoffRule = CutoffRule()  # noqa: RUF009 (frozen)
+    cutoff_rule: CutoffRule = CutoffRule("fixed")  # noqa: RUF009 (frozen)
     track_record: TrackRecord | None = None
     adjustments: tuple[Adjustment, ...] = ()
     note: str = ""  # the author's, on intended use
+    title: str = ""
+
+    @property
+    def training(self) -> Training:
+        return self.origin
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.training.workflow.recipe
 
     def require_converged(self) -> None:
         if not self.training.converged:

@@ -68,7 +68,10 @@ def predict(model: Model, values: Sequence[float]) -> Prediction:
 def cautions(model: Model, columns: Sequence[Values]) -> list[tuple[Finding, Flags]]:
     """Each reason to doubt a prediction, with the patients it applies to."""
     found = [
-        (Finding("out_of_range", out_of_range(model, position)), model.domain.outside(position, columns[position]))
+        (
+            Finding("out_of_range", out_of_range(model, position)),
+            model.training_range.outside(position, columns[position]),
+        )
         for position, variable in enumerate(model.variables)
         if not variable.levels
     ]
@@ -76,7 +79,7 @@ def cautions(model: Model, columns: Sequence[Values]) -> list[tuple[Finding, Fla
     with np.errstate(over="ignore", invalid="ignore"):
         for rows in row_blocks(len(unusual), len(columns)):
             checkpoint()
-            unusual[rows] = model.domain.unusual([column[rows] for column in columns])
+            unusual[rows] = model.training_range.unusual([column[rows] for column in columns])
     for _finding, outside in found:
         unusual &= ~outside
     everybody = np.ones(len(unusual), dtype=bool)
@@ -88,12 +91,12 @@ def cautions(model: Model, columns: Sequence[Values]) -> list[tuple[Finding, Fla
 
 
 def out_of_range(model: Model, position: int) -> str:
-    domain = model.domain
-    if domain.two_valued[position]:
+    training_range = model.training_range
+    if training_range.two_valued[position]:
         message = _("{name} was always {low} or {high} in the training data. The result may be wrong.")
     else:
         message = _("{name} is outside the training range ({low} to {high}). The result may be wrong.")
-    low, high = (formatting.number(float(edge[position]), 5) for edge in (domain.low, domain.high))
+    low, high = (formatting.number(float(edge[position]), 5) for edge in (training_range.low, training_range.high))
     return message.format(name=model.variables[position].title, low=low, high=high)
 
 

@@ -9,14 +9,8 @@ from PySide6.QtWidgets import QDialog, QWidget
 from engine.cohort.matching import ColumnMap, cohort_for
 from engine.evaluation.external import ExternalValidation, evaluate, recalibrated
 from engine.evaluation.verdict import external_findings, external_verdict
-from engine.explain.readouts import (
-    Readout,
-    cohort_text,
-    confusion_table,
-    cutoff_table,
-    hosmer_lemeshow_text,
-    performance_table,
-)
+from engine.explain.performance_tables import confusion_table, cutoff_table, hosmer_lemeshow_text, performance_table
+from engine.explain.readouts import Readout, cohort_text
 from engine.formatting import listed
 from engine.i18n import _
 from engine.model.model import Model
@@ -38,7 +32,7 @@ Results = tuple[ExternalValidation, list[Readout]]
 def validate_externally(parent: QWidget, session: Session) -> None:
     if session.model is None:
         return
-    model = replace(session.model, note=session.settings.note) if session.fit else session.model
+    model = replace(session.model, note=session.spec.note) if session.fit else session.model
 
     def matched(path: Path, table: Table, mapping: ColumnMap, choices: Choices) -> None:
         def show(results: Results) -> None:

@@ -14,7 +14,7 @@ class IntendedUseDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.session, self._then = session, then
-        self.note = with_name(QPlainTextEdit(session.settings.note, tabChangesFocus=True), _("Intended use"))
+        self.note = with_name(QPlainTextEdit(session.spec.note, tabChangesFocus=True), _("Intended use"))
         self.note.setPlaceholderText(_("For example: adults referred with chest pain and no known heart disease."))
         explanation = _("Optional. Colleagues see this beside the form. The file holds the model, and no patient rows.")
         buttons = row(None, button(_("Cancel"), self.reject), button(_("Continue"), self._continue, "primary"))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.i18n import _
 from engine.model.model import Model
-from engine.model.storage import SUFFIX, save_model
+from engine.saving.model_file import SUFFIX, save_model
 from gui.dialogs.prompts import choose_target, tell
 from gui.session import Session
 

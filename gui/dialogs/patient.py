@@ -84,7 +84,7 @@ class PatientDialog(QDialog):
 
     def _finish(self) -> None:
         if self.session.live:
-            recipe = self.session.settings.recipe
+            recipe = self.session.spec.workflow.recipe
             self.session.change(recipe=replace(recipe, solver="newton", alpha=None, iterations=None, stop_below=None))
         if not self.session.settling:
             self.session.train()

@@ -29,7 +29,7 @@ def draw_frame(plot: Plot, frame: Frame, fitted: Fitted | None, ranges: tuple[Ra
 
 
 def draw_boundary(plot: Plot, fit: Fit, view: View) -> None:
-    frame = frame_of(fit.cohort, fit.model.domain, view)
+    frame = frame_of(fit.cohort, fit.model.training_range, view)
     draw_frame(plot, frame, Fitted.of(fit.model), frame.ranges)
 
 
@@ -45,7 +45,7 @@ def slice_caution(frame: Frame) -> str:
 
 
 def boundary_caption(fit: Fit, view: View) -> str:
-    frame = frame_of(fit.cohort, fit.model.domain, view)
+    frame = frame_of(fit.cohort, fit.model.training_range, view)
     if frame.y is None:
         return _("The predicted risk, with its 95% band. Patients with the disease lie along the top.")
     caption = _("On the line the predicted risk is {cutoff}; on its orange side the call is positive.")

@@ -123,7 +123,7 @@ def draw_risk_curve(plot: Plot, model: Model, position: int) -> None:
     """Categories run down the page, where any number of long names fit."""
     variable, curve, colour = model.variables[position], risk_curve(model, position), plot.theme.accent
     risks, top = curve.risks, min(1.05 * float(curve.risks.high.max()), 1)
-    if variable.levels or model.domain.two_valued[position]:
+    if variable.levels or model.training_range.two_valued[position]:
         places = -np.arange(len(curve.values), dtype=float)
         plot.set_axes(_("Predicted risk"), brief(variable.title, 180), (0, top), (places[-1] - 0.6, 0.6))
         plot.in_percent(x=True)

@@ -22,7 +22,7 @@ class Frame:
     """With one predictor, `y` is None and the vertical axis is risk."""
 
     cohort: Cohort
-    domain: TrainingRange
+    training_range: TrainingRange
     x: int
     y: int | None
     held: Floats
@@ -54,26 +54,30 @@ class Frame:
         if self.y is None or not self.others:
             return False
         xs, ys = (self.cohort.columns[axis][:: len(self.cohort) // 500 + 1] for axis in (self.x, self.y))
-        return bool(self.domain.unusual(self.columns(self.cohort.variables, xs, ys)).mean() > 0.5)
+        return bool(self.training_range.unusual(self.columns(self.cohort.variables, xs, ys)).mean() > 0.5)
 
     def step(self, position: int) -> float:
         """The distance between the values of a category or a two-valued number; 0 for a measurement."""
         if self.cohort.variables[position].levels:
             return 1
-        return float(self.domain.high[position] - self.domain.low[position]) if self.domain.two_valued[position] else 0
+        return (
+            float(self.training_range.high[position] - self.training_range.low[position])
+            if self.training_range.two_valued[position]
+            else 0
+        )
 
     def ticks(self, position: int | None) -> list[tuple[float, str]] | None:
         if position is None or not self.step(position):
             return None
         variable = self.cohort.variables[position]
-        values = range(len(variable.levels)) or (self.domain.low[position], self.domain.high[position])
+        values = range(len(variable.levels)) or (self.training_range.low[position], self.training_range.high[position])
         return [(value, value_text(variable, value)) for value in values]
 
     def snapped(self, position: int, values: Floats) -> Floats:
         """The nearest values that the predictor can take."""
         if not (step := self.step(position)):
             return values
-        low, high = self.domain.low[position], self.domain.high[position]
+        low, high = self.training_range.low[position], self.training_range.high[position]
         return np.asarray(np.clip(low + step * np.rint((values - low) / step), low, high))
 
     def columns(self, variables: Sequence[Variable], xs: Floats, ys: Floats) -> list[Values]:
@@ -86,20 +90,20 @@ class Frame:
         return [by_name[variable.name] for variable in variables]
 
     def _range(self, position: int) -> Range:
-        low, high = float(self.domain.low[position]), float(self.domain.high[position])
+        low, high = float(self.training_range.low[position]), float(self.training_range.high[position])
         margin = self.step(position) / 2 or MARGIN * (high - low) or max(1, abs(low) / 100)
         return low - margin, high + margin
 
 
-def frame_of(cohort: Cohort, domain: TrainingRange, view: View) -> Frame:
+def frame_of(cohort: Cohort, training_range: TrainingRange, view: View) -> Frame:
     """By default the axes are the first two measurements, and the other predictors are held at typical values."""
     variables = cohort.variables
     place = {variable.name: position for position, variable in enumerate(variables)}
-    default = sorted(range(len(variables)), key=lambda j: bool(variables[j].levels) or domain.two_valued[j])
+    default = sorted(range(len(variables)), key=lambda j: bool(variables[j].levels) or training_range.two_valued[j])
     x = place.get(view.x, next((j for j in default if j != place.get(view.y)), 0))
     y = next((j for j in (place.get(view.y), *default) if j is not None and j != x), None)
-    held = domain.typical.copy()
+    held = training_range.typical.copy()
     for name, value in view.held.items():
         if name in place:
             held[place[name]] = value
-    return Frame(cohort, domain, x, y, held)
+    return Frame(cohort, training_range, x, y, held)

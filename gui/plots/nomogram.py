@@ -34,7 +34,7 @@ class Scales:
 
     def discrete(self, position: int) -> bool:
         model = self.nomogram.model
-        return bool(model.variables[position].levels) or model.domain.two_valued[position]
+        return bool(model.variables[position].levels) or model.training_range.two_valued[position]
 
 
 @dataclass(frozen=True)

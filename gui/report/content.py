@@ -10,7 +10,7 @@ from engine.analysis import Analysis
 from engine.cohort.cohort import Cohort
 from engine.errors import Refusal
 from engine.evaluation.verdict import verdict
-from engine.explain import readouts
+from engine.explain import odds_tables, performance_tables, readouts
 from engine.explain.about import what_it_predicts
 from engine.explain.cohort_readout import cohort_table
 from engine.explain.effects import Effect
@@ -70,7 +70,7 @@ def _summary(report: Report, analysis: Analysis) -> None:
     )
     for statement in verdict(model, analysis.validation, analysis.size):
         report.write(statement.text, "bullet", _("{heading}: ").format(heading=statement.heading))
-    for position, line in enumerate(filter(str.strip, analysis.settings.note.splitlines())):
+    for position, line in enumerate(filter(str.strip, analysis.spec.note.splitlines())):
         report.write(line, lead="" if position else _("{heading}: ").format(heading=_("Intended use")))
 
 
@@ -91,16 +91,16 @@ def _patients(report: Report, analysis: Analysis) -> None:
     report.heading(_("Patients"))
     report.table(Readout(_("Counts and exclusions"), ("", _("Patients")), rows, note))
     report.table(cohort_table(cohort))
-    report.table(readouts.sample_size_table(analysis.fit.model, analysis.size))
+    report.table(performance_tables.sample_size_table(analysis.fit.model, analysis.size))
 
 
 def _effects(report: Report, analysis: Analysis) -> None:
     model, effects = analysis.fit.model, analysis.effects
     report.heading(_("Effects of the predictors"))
-    report.table(readouts.odds_ratio_table(model, effects))
-    if joint_tests := readouts.joint_test_table(effects):
+    report.table(odds_tables.odds_ratio_table(model, effects))
+    if joint_tests := odds_tables.joint_test_table(effects):
         report.table(joint_tests)
-    report.table(readouts.fit_table(model))
+    report.table(odds_tables.fit_table(model))
     for page in _forest_pages(effects):
         note = _("Odds ratios to the right of 1 mean higher risk. Lines are 95% intervals, where there are any.")
         report.figure(_("Forest plot"), note, partial(draw_forest, effects=page), forest_height(page))
@@ -127,14 +127,16 @@ def _forest_pages(effects: list[Effect]) -> list[list[Effect]]:
 
 
 def _equation(report: Report, model: Model) -> None:
-    written, typical = equation(model), model.domain.typical.tolist()
+    written, typical = equation(model), model.training_range.typical.tolist()
     report.heading(_("The full equation"))
     lines = (f"logit = {written.summands[0]}", *written.summands[1:], *written.notes)
     for count, line in enumerate(lines, 1):
         report.write(line, "equation", held=count < min(len(lines), UNBROKEN_LINES))
 
     rows = []
-    for variable, low, high, value in zip(model.variables, model.domain.low, model.domain.high, typical, strict=True):
+    for variable, low, high, value in zip(
+        model.variables, model.training_range.low, model.training_range.high, typical, strict=True
+    ):
         if variable.levels:
             rows.append((variable.caption, listed(variable.levels), variable.levels[int(value)]))
         else:
@@ -146,18 +148,18 @@ def _equation(report: Report, model: Model) -> None:
     report.table(Readout(_("What the equation takes"), header, tuple(rows), note, labels=2))
     # The table multiplies a polynomial out, so its figures would differ from the centred equation's.
     if has_inference(model) and model.recipe.degree == 1:
-        report.table(readouts.coefficient_table(model))
+        report.table(odds_tables.coefficient_table(model))
 
 
 def _performance(report: Report, analysis: Analysis) -> None:
     model, validation = analysis.fit.model, analysis.validation
-    columns = readouts.validation_columns(validation)
+    columns = performance_tables.validation_columns(validation)
     curves = {_("Apparent"): validation.training}
     if validation.held_out:
         curves[_("Held out")] = validation.held_out
     report.heading(_("Performance"))
-    report.table(readouts.validation_table(validation))
-    report.table(readouts.cutoff_table(model, {name: found.confusion for name, found in columns.items()}))
+    report.table(performance_tables.validation_table(validation))
+    report.table(performance_tables.cutoff_table(model, {name: found.confusion for name, found in columns.items()}))
 
     plot = partial(report.figure, height=PLOT_HEIGHT, width=PLOT_WIDTH)
     note = _("The closer the curve comes to the top left corner, the better the model separates patients.")
@@ -166,7 +168,7 @@ def _performance(report: Report, analysis: Analysis) -> None:
     plot(_("ROC curve"), note, partial(draw_roc, curves=curves, confusion=validation.apparent.confusion))
     groups = validation.best_evidence.groups
     note = _("On the diagonal, predicted risk equals the share of patients who had the disease.")
-    note += " " + readouts.hosmer_lemeshow_text(groups.hosmer_lemeshow)
+    note += " " + performance_tables.hosmer_lemeshow_text(groups.hosmer_lemeshow)
     plot(_("Calibration"), note, partial(draw_calibration, curves=columns, groups=groups))
     note = _("The model helps at the thresholds where its curve lies above both treating all and treating none.")
     plot(_("Decision curve"), note, partial(draw_decision, curves=curves))

@@ -6,12 +6,12 @@ from engine import __version__
 from engine.analysis import Analysis
 from engine.evaluation.verdict import validation_findings, verdict
 from engine.explain.about import what_it_predicts
-from engine.formatting import fixed, listed, number, threshold
+from engine.formatting import fixed, listed, number
 from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.model.inference import has_inference
 from engine.model.model import Model
-from engine.model.recipe import SOLVER_NAMES
+from engine.workflow.recipe import SOLVER_NAMES
 
 
 def methods(analysis: Analysis) -> list[str]:
@@ -144,24 +144,15 @@ def _estimation(fit: Fit) -> Iterator[str]:
     if training.method == "lasso":
         text = _("The lasso kept {kept:,} of {terms:,} terms.")
         yield text.format(kept=int((model.theta[1:] != 0).sum()), terms=len(model.theta) - 1)
-    else:
-        yield _("There was no automatic selection of predictors.")
+    if training.method != "lasso" or fit.workflow.selection.chain:
+        yield from fit.workflow.selection.describe(fit.candidates)
     yield _("Patients were not reweighted or resampled to balance the outcomes.")
 
 
 def _validation(analysis: Analysis) -> Iterator[str]:
     model, validation, size = analysis.fit.model, analysis.validation, analysis.size
     rule = model.cutoff_rule
-    yield {
-        "fixed": _("The model gives a probability, and a positive call at or above a cut-off fixed at {cutoff}."),
-        "youden": _(
-            "The model gives a probability, and a positive call at or above {cutoff}, which maximised Youden's index."
-        ),
-        "sensitivity": _(
-            "The model gives a probability, and a positive call at or above {cutoff}, "
-            "which was chosen to reach a sensitivity of {target}."
-        ),
-    }[rule.kind].format(cutoff=threshold(model.cutoff), target=threshold(rule.value))
+    yield rule.describe(model.cutoff)
     yield _(
         "Discrimination was measured by the area under the ROC curve (AUC) with DeLong's 95% interval; calibration "
         "by its slope, its intercept and a smooth curve; overall error by the Brier score; and clinical value by net "
@@ -172,10 +163,10 @@ def _validation(analysis: Analysis) -> Iterator[str]:
         yield _("The validated AUC's interval is a DeLong interval moved to the validated estimate.")
     if analysis.fit.estimate.search:
         yield _("λ was chosen afresh each time the model was refitted.")
-    if rule.kind != "fixed":
+    if rule.needs_risks:
         yield _("The cut-off was chosen afresh each time the model was refitted.")
     if any(model.design.knots):
-        yield _("The spline knots were kept fixed.")
+        yield _("The spline knots were placed afresh each time the model was refitted.")
     if validation.failed:
         text = _("The model could not be fitted to {failed:,} of {total:,} resamples; the figures come from the rest.")
         yield text.format(failed=validation.failed, total=validation.resamples)

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.analysis import Analysis, analyse
+from engine.analysis import Analysis
 from engine.errors import Refusal
 from engine.files import replacing
 from engine.i18n import _
@@ -42,12 +42,11 @@ def write_report(analysis: Analysis, path: Path, view: View = View()) -> None:  
 
 def export_report(parent: QWidget, session: Session) -> None:
     def chosen(path: Path, _kind: str) -> None:
-        table, settings, fit, view = session.table, session.settings, session.fit, session.view
-        earlier = session.validation
-        if table is None or fit is None or session.settling:
+        analysis, view = session.analysis, session.view
+        if analysis is None or session.fit is None or session.settling:
             tell(parent, _("A report needs a trained model. Train one, wait for it to finish, and try again."))
         else:
-            _Export(session, path).start(lambda: compose(analyse(table, settings, fit, earlier), view))
+            _Export(session, path).start(lambda: compose(analysis, view))
 
     kinds = dict(zip((_("Word document"), "PDF"), SUFFIXES, strict=True))
     stem = _("{name} report").format(name=session.stem)

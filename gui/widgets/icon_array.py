@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from engine.explain.readouts import out_of_hundred
+from engine.explain.patient_text import out_of_hundred
 from gui.theme import Colours, colours
 
 COLUMNS, ROWS = 20, 5

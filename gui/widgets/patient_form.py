@@ -5,7 +5,7 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import Refusal
-from engine.explain.readouts import call_text, interval_text, out_of_hundred
+from engine.explain.patient_text import call_text, interval_text, out_of_hundred
 from engine.formatting import number, risk, span
 from engine.i18n import _
 from engine.model.model import Model
@@ -90,10 +90,10 @@ class PatientForm(QWidget):
         self.sharing.setEnabled(sheet is not None)
 
     def _hint(self, position: int) -> str:
-        low, high = float(self.model.domain.low[position]), float(self.model.domain.high[position])
+        low, high = float(self.model.training_range.low[position]), float(self.model.training_range.high[position])
         if self.model.variables[position].levels:
             return ""
-        if self.model.domain.two_valued[position]:
+        if self.model.training_range.two_valued[position]:
             return _("{first} or {second}").format(first=number(low), second=number(high))
         return span(low, high, number)
 

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 
 from engine.explain.about import about
 from engine.explain.contributions import influences
-from engine.explain.readouts import call_text, interval_text, out_of_hundred
+from engine.explain.patient_text import call_text, interval_text, out_of_hundred
 from engine.formatting import risk
 from engine.i18n import _
 from engine.model.model import Model

@@ -130,7 +130,7 @@ def test_summary_calculator_and_report(logitdesk, model, tmp_path):
         (["--spline", "Disease"], "not one of the predictors"),
         (["--interaction", "1"], "colon"),
         (["--reference", "1=x"], "not a category"),
-        (["--folds", "5", "--holdout"], "one of"),
+        (["--folds", "5", "--bootstrap", 50], "not both"),
         (["--frobnicate"], "--frobnicate"),
         (["--save", EXAMS], "also an input"),
     ],

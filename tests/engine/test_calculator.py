@@ -10,12 +10,13 @@ from engine.cohort.cohort import Variable
 from engine.cohort.typed import parse_value
 from engine.errors import Refusal
 from engine.explain.about import about
-from engine.explain.readouts import call_text, interval_text, out_of_hundred
+from engine.explain.patient_text import call_text, interval_text, out_of_hundred
 from engine.formatting import risk
 from engine.model.fitting import fit
 from engine.model.model import TrackRecord
 from engine.model.prediction import disclaimer, predict, too_large
-from engine.model.recipe import Recipe
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 from tests.browser import chromium
 from tests.engine.cohorts import clinic_cohort, cohort_of, draw, separated_clinic
 
@@ -50,7 +51,7 @@ def show(page, tmp_path):
 
 @pytest.fixture(scope="module")
 def plain():
-    return fit(clinic_cohort(), Recipe()).model
+    return fit(clinic_cohort(), Workflow(Recipe())).model
 
 
 def assert_same_answers(page, model, patients):
@@ -65,7 +66,11 @@ def assert_same_answers(page, model, patients):
 
 @pytest.mark.parametrize("kind", [*RECIPES, "firth"])
 def test_answers_are_the_engines(page, show, kind):
-    found = fit(clinic_cohort(), RECIPES[kind]) if kind in RECIPES else fit(separated_clinic(), Recipe())
+    found = (
+        fit(clinic_cohort(), Workflow(RECIPES[kind]))
+        if kind in RECIPES
+        else fit(separated_clinic(), Workflow(Recipe()))
+    )
     model = show(replace(found.model, cutoff=0.3))
     patients = np.array(found.cohort.columns, dtype=float).T[:40]
     patients[20:, :3] *= [1.3, 1.5, 0.5]
@@ -82,13 +87,13 @@ def test_answers_are_the_engines(page, show, kind):
 def test_unusual_combination_is_flagged(page, show):
     values, diseased = draw(300, 3)
     values[:, 1] += 100 * values[:, 0]
-    model = show(fit(cohort_of(values, diseased), Recipe()).model)
+    model = show(fit(cohort_of(values, diseased), Workflow(Recipe())).model)
     shuffled = np.random.default_rng(0).permuted(values[:60], axis=0)
     assert assert_same_answers(page, model, shuffled.tolist()) == {"unusual_combination"}
 
 
 def test_one_predictor(page, show):
-    assert_same_answers(page, show(fit(clinic_cohort("age"), Recipe()).model), [[50], [200]])
+    assert_same_answers(page, show(fit(clinic_cohort("age"), Workflow(Recipe())).model), [[50], [200]])
 
 
 @pytest.mark.parametrize("censored", [None, "limit", "half"])
@@ -171,7 +176,9 @@ def test_policy_allows_only_the_pages_own_code(page, show, plain):
 
 def test_unconverged_model_is_refused(tmp_path):
     with pytest.raises(Refusal, match="not converged"):
-        write_calculator(fit(clinic_cohort(), Recipe(solver="gd", iterations=2)).model, tmp_path / "page.html")
+        write_calculator(
+            fit(clinic_cohort(), Workflow(Recipe(solver="gd", iterations=2))).model, tmp_path / "page.html"
+        )
     assert not list(tmp_path.iterdir())
 
 

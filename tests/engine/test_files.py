@@ -15,7 +15,7 @@ from engine import ROOT
 from engine.errors import Refusal
 from engine.files import replacing
 from engine.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
-from engine.project import load_project, save_project
+from engine.saving.project_file import load_project, save_project
 
 PROJECT = ROOT / "tests" / "fixtures" / "format-1.ldproj"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, limits and users")
@@ -27,7 +27,7 @@ def save_after(setup, path):
 import os, resource, signal, sys
 from pathlib import Path
 from engine.progress import listening
-from engine.project import load_project, save_project
+from engine.saving.project_file import load_project, save_project
 project, listener = load_project(Path(sys.argv[1])), None
 {setup}
 with listening(listener):

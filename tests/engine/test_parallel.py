@@ -8,18 +8,19 @@ from engine import parallel
 from engine.evaluation.scheme import Scheme
 from engine.evaluation.validation import validate
 from engine.model.fitting import fit
-from engine.model.recipe import Recipe
 from engine.parallel import in_parallel
 from engine.progress import Cancelled, listening
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 from tests.engine.cohorts import clinic_cohort, cohort_of, draw, separated_clinic
 
 LONG_WORK = {
-    "large fit": lambda: fit(cohort_of(*draw(60_000, 20)), Recipe()),
-    "descent": lambda: fit(clinic_cohort(), Recipe(solver="gd", standardize=False)),
-    "tnc": lambda: fit(clinic_cohort(), Recipe(solver="tnc")),
-    "lasso search": lambda: fit(clinic_cohort(), Recipe(penalty="lasso")),
-    "profiles": lambda: fit(separated_clinic(), Recipe()),
-    "bootstrap": lambda: validate(fit(clinic_cohort(), Recipe()), Scheme(resamples=5000)),
+    "large fit": lambda: fit(cohort_of(*draw(60_000, 20)), Workflow(Recipe())),
+    "descent": lambda: fit(clinic_cohort(), Workflow(Recipe(solver="gd", standardize=False))),
+    "tnc": lambda: fit(clinic_cohort(), Workflow(Recipe(solver="tnc"))),
+    "lasso search": lambda: fit(clinic_cohort(), Workflow(Recipe(penalty="lasso"))),
+    "profiles": lambda: fit(separated_clinic(), Workflow(Recipe())),
+    "bootstrap": lambda: validate(fit(clinic_cohort(), Workflow(Recipe())), Scheme(resamples=5000)),
 }
 
 
@@ -32,13 +33,13 @@ def test_the_number_of_cores_changes_no_digit(monkeypatch):
     cohort, thetas = cohort_of(*draw(60_000, 20)), []
     for workers in (1, 3):
         monkeypatch.setattr(parallel, "WORKERS", workers)
-        thetas.append(fit(cohort, Recipe()).model.theta.tolist())
+        thetas.append(fit(cohort, Workflow(Recipe())).model.theta.tolist())
     assert thetas[0] == thetas[1]
 
 
 @pytest.mark.parametrize("name", LONG_WORK)
 def test_cancelling_stops_the_work_and_leaves_nothing_behind(name):
-    fit(clinic_cohort(), Recipe(solver="tnc"))  # loads scipy's own BLAS
+    fit(clinic_cohort(), Workflow(Recipe(solver="tnc")))  # loads scipy's own BLAS
     calls, threads, pools = itertools.count(), threading.active_count(), threadpool_info()
 
     def listener(_fraction):
@@ -52,7 +53,7 @@ def test_cancelling_stops_the_work_and_leaves_nothing_behind(name):
 
 
 def test_validations_progress_only_rises():
-    found, fractions = fit(clinic_cohort(), Recipe(strength=1)), []
+    found, fractions = fit(clinic_cohort(), Workflow(Recipe(strength=1))), []
     with listening(fractions.append):
         validate(found, Scheme(resamples=100))
     known = [fraction for fraction in fractions if fraction is not None]

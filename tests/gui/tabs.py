@@ -4,10 +4,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage
 
-from engine.analysis import Settings
 from engine.evaluation.scheme import Scheme
-from engine.model.recipe import Recipe
 from engine.reading.opening import read_table
+from engine.spec import Spec
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 from tests.gui.driving import DATA, settle
 
 CLINIC, EXAMS = DATA / "chest-pain-clinic.csv", DATA / "two-exams.txt"
@@ -15,7 +16,7 @@ QUICK = Scheme(resamples=20)
 
 
 def show_tab(qtbot, session, kind, path=CLINIC, **recipe):
-    session.open_table(read_table(path), path, Settings(Recipe(**recipe), scheme=QUICK), trained=True)
+    session.open_table(read_table(path), path, Spec(Workflow(Recipe(**recipe)), QUICK), trained=True)
     tab = kind(session)
     qtbot.addWidget(tab)
     tab.resize(700, 620)

@@ -5,8 +5,8 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from engine.project import load_project
 from engine.reading.examples import EXAMPLES
+from engine.saving.project_file import load_project
 from engine.table.edits import set_cell
 from tests.gui.driving import DATA, answer, click, command, give_path, named, open_trained, settle, type_into, words
 

@@ -6,9 +6,9 @@ import statsmodels.api as sm
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor
 
-from engine.analysis import Settings
 from engine.evaluation.scheme import Scheme
 from engine.reading.opening import read_table
+from engine.spec import Spec
 from gui.dialogs.patient import PatientDialog
 from gui.pages.train.canvas import Canvas
 from gui.theme import LIGHT
@@ -121,7 +121,7 @@ def test_a_large_cohort_is_a_density_until_zoomed(qtbot, window, session, tmp_pa
     values = random.normal(size=(30_000, 2))
     path = tmp_path / "large.csv"
     np.savetxt(path, np.column_stack([values, values[:, 0] + random.logistic(size=30_000) > 0]), "%.4f", ",")
-    session.open_table(read_table(path), path, Settings(scheme=Scheme("holdout")), trained=True)
+    session.open_table(read_table(path), path, Spec(scheme=Scheme("holdout")), trained=True)
     settle(qtbot, session)
     canvas = window.findChild(Canvas)
     dense = colours_near(canvas, 1.5, 0, reach=4)

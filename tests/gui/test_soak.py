@@ -124,7 +124,7 @@ class Monkey:
     def check_state(self):
         session = self.session
         if session.fit:
-            assert session.fit.model.recipe == session.settings.recipe
+            assert session.fit.model.recipe == session.spec.workflow.recipe
             assert session.fit.cohort.diseased is session.cohort.diseased
         assert session.model or not (session.validation or session.patient)
 
@@ -141,7 +141,7 @@ class Monkey:
             assert "Converged" not in words(self.window.workspace.training)
             assert not (canvas.isVisible() and canvas.fitted and canvas.fitted.model)
             return 0
-        fresh = fit(build_cohort(session.table), session.settings.recipe, profiles=False).model
+        fresh = fit(build_cohort(session.table), session.spec.workflow, profiles=False).model
         assert f"Cost {fresh.training.cost:.4f}" in words(self.window)
         if canvas.isVisible():
             assert canvas.fitted.theta == pytest.approx(fresh.theta)

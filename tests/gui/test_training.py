@@ -71,7 +71,7 @@ def test_a_setting_that_is_not_a_number_changes_nothing(qtbot, window, session):
     field = named(window, "Value of λ")
     type_into(qtbot, field, "1O")
     assert field.text() == "" and "1O" in field.accessibleDescription()
-    assert session.settings.recipe.strength is None
+    assert session.spec.workflow.recipe.strength is None
     type_into(qtbot, field, "2,5")
     settle(qtbot, session)
     assert session.fit.model.training.strength == 2.5 and "Ridge" in words(window)

@@ -6,10 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
-from engine.explain.readouts import cutoff_table, cutoff_text, held_out_table
+from engine.explain.performance_tables import cutoff_table, held_out_table
+from engine.explain.readouts import cutoff_text
 from engine.i18n import _
 from engine.model.model import Model
-from engine.model.recipe import CutoffRule
+from engine.workflow.cutoff import CutoffRule
 from gui.pages.check.curves import fixed_figure
 from gui.plots.performance import draw_roc
 from gui.plots.steering import Steering
@@ -32,6 +33,7 @@ class CutoffSection(QWidget):
         steering.dragged.connect(self._dragged)
         steering.stepped.connect(self._stepped)
         kinds = [
+            ("automatic", _("Automatic")),
             ("fixed", _("A stated risk")),
             ("youden", _("Youden's index")),
             ("sensitivity", _("Target sensitivity")),
@@ -61,7 +63,7 @@ class CutoffSection(QWidget):
         self.setLayout(column(row(self.figure, controls, spacing=16), self.table, self.held_out, spacing=12))
 
     def show_cutoff(self, model: Model) -> None:
-        session, rule = self._session, self._session.settings.cutoff_rule
+        session, rule = self._session, self._session.spec.workflow.cutoff
         assessment, apparent, validated = session.assessment, session.confusion, session.validated_confusion
         assert apparent is not None
         self.figure.show_drawing(
@@ -72,8 +74,9 @@ class CutoffSection(QWidget):
         name = _("Sensitivity (%)") if rule.kind == "sensitivity" else _("Positive from a risk of (%)")
         self._value_name.setText(name)
         self._value.setAccessibleName(name)
-        self._value.show_value(100 * (model.cutoff if rule.kind == "youden" else rule.value))
+        self._value.show_value(100 * (rule.value if rule.kind == "sensitivity" else model.cutoff))
         meanings = {
+            "automatic": _("50% if each outcome is at least a third of the cohort, and otherwise the prevalence."),
             "fixed": _("This cut-off also sets the boundary and each patient's call."),
             "youden": _("The cut-off at which sensitivity plus specificity is highest."),
             "sensitivity": _("The highest cut-off that finds this share of the training patients with the disease."),
@@ -86,13 +89,13 @@ class CutoffSection(QWidget):
 
     def _kind_chosen(self) -> None:
         kind, model = self._kind.value, self._session.model
-        if model and kind != self._session.settings.cutoff_rule.kind:
+        if model and kind != self._session.spec.workflow.cutoff.kind:
             value = {"fixed": model.cutoff, "sensitivity": USUAL_SENSITIVITY}.get(kind, CutoffRule().value)
-            self._session.change(cutoff_rule=CutoffRule(kind, value))
+            self._session.change(cutoff=CutoffRule(kind, value))
 
     def _entered(self, percent: float | None) -> None:
-        if self._session.settings.cutoff_rule.kind == "sensitivity":
-            self._session.change(cutoff_rule=CutoffRule("sensitivity", share_of(percent, all_allowed=True)))
+        if self._session.spec.workflow.cutoff.kind == "sensitivity":
+            self._session.change(cutoff=CutoffRule("sensitivity", share_of(percent, all_allowed=True)))
         else:
             self._fix(share_of(percent))
 
@@ -114,7 +117,7 @@ class CutoffSection(QWidget):
                 self._fix(beyond[: abs(steps)][-1])
 
     def _fix(self, cutoff: float) -> None:
-        self._session.change(cutoff_rule=CutoffRule("fixed", cutoff))
+        self._session.change(cutoff=CutoffRule("fixed", cutoff))
 
 
 def _as_shown(cutoff: float) -> float:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from engine.errors import Refusal
 from engine.evaluation.sample_size import SampleSize, sample_size_for
 from engine.evaluation.verdict import validation_findings, verdict
-from engine.explain.readouts import (
+from engine.explain.performance_tables import (
     hosmer_lemeshow_text,
     performance_table,
     sample_size_table,
@@ -22,7 +22,6 @@ from engine.model.fitting import Fit
 from engine.model.model import Model
 from gui.pages.check.curves import calibration_figure, decision_figure
 from gui.pages.check.cutoff import CutoffSection
-from gui.pages.check.keeping import KeepButton
 from gui.pages.check.scheme import SchemeForm
 from gui.pages.model_tab import ModelTab, Status, Worked
 from gui.plots.performance import draw_calibration, draw_decision
@@ -39,12 +38,12 @@ class PerformancePanel(ModelTab):
         self.verdict, self.findings, self._status = Notices(), Notices(), Status(_("Validate again"), self._validate)
         self.table, self._scheme, self.cutoff = ReadoutView(), SchemeForm(session), CutoffSection(session)
         self.calibration, self.decision = calibration_figure(session.tasks), decision_figure(session.tasks)
-        self._hosmer_lemeshow, self._keep = label(role="muted", wrap=True), KeepButton(session)
+        self._hosmer_lemeshow = label(role="muted", wrap=True)
         self._size = _SampleSizeSection(session)
         self._test: Worked[str] = Worked(self, session.tasks, "hosmer-lemeshow", "")
         self._drawn: object = None
         page = column(
-            row(label(_("Can this model be trusted?"), "heading"), None, self._keep),
+            label(_("Can this model be trusted?"), "heading"),
             self.verdict,
             self._status,
             self.findings,
@@ -59,8 +58,8 @@ class PerformancePanel(ModelTab):
             margin=14,
         )
         self.set_page(scrolling(page))
-        self.follow(session.validation_changed, session.cutoff_changed, session.settings_changed)
-        self.follow(session.kept_changed, self._test.changed)
+        self.follow(session.validation_changed, session.cutoff_changed, session.spec_changed)
+        self.follow(self._test.changed)
 
     def show_fit(self, fit: Fit) -> None:
         model, assessment, validation = fit.model, self.session.assessment, self.session.validation
@@ -81,7 +80,6 @@ class PerformancePanel(ModelTab):
             )
         self._scheme.show_scheme(model)
         self.cutoff.show_cutoff(model)
-        self._keep.refresh()
         self._show_hosmer_lemeshow()
         if (drawn := [part and ref(part) for part in (assessment, validation)]) != self._drawn:
             self._drawn = drawn
@@ -123,7 +121,7 @@ class _SampleSizeSection(QWidget):
 
     def show_size(self, model: Model) -> SampleSize:
         """An R² that was possible when it was typed may no longer be, once the patients have changed."""
-        assumed = self._session.settings.r_squared
+        assumed = self._session.spec.r_squared
         try:
             size, faults = sample_size_for(model, assumed), []
         except Refusal as refusal:

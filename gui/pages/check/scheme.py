@@ -44,7 +44,7 @@ class SchemeForm(QWidget):
         self.setLayout(column(self._form, self._meaning))
 
     def show_scheme(self, model: Model) -> None:
-        chosen = self._session.settings.scheme
+        chosen = self._session.spec.scheme
         scheme = chosen or default_scheme(model)
         self._kind.show_value(chosen and chosen.kind)
         for key, field in self._fields.items():
@@ -60,7 +60,7 @@ class SchemeForm(QWidget):
         self._meaning.setText(meanings[scheme.kind])
 
     def _kind_chosen(self) -> None:
-        kind, model, scheme = self._kind.value, self._session.model, self._session.settings.scheme
+        kind, model, scheme = self._kind.value, self._session.model, self._session.spec.scheme
         if kind is None:
             self._session.change(scheme=None)
         elif model:
@@ -68,6 +68,6 @@ class SchemeForm(QWidget):
             self._session.change(scheme=replace(scheme, kind=kind))
 
     def _entered(self, key: str, value: float | None) -> None:
-        if scheme := self._session.settings.scheme:
+        if scheme := self._session.spec.scheme:
             changes: dict[str, Any] = {key: share_of(value) if key == "share" else whole(value)}
             self._session.change(scheme=replace(scheme, **changes))

@@ -6,7 +6,8 @@ from weakref import ref
 
 from engine.errors import Refusal
 from engine.explain.effects import Effect, effects, usual_step
-from engine.explain.readouts import Readout, coefficient_table, fit_table, joint_test_table, odds_ratio_table
+from engine.explain.odds_tables import coefficient_table, fit_table, joint_test_table, odds_ratio_table
+from engine.explain.readouts import Readout
 from engine.formatting import number
 from engine.i18n import _
 from engine.model.fitting import Fit
@@ -87,10 +88,10 @@ class EffectsPanel(ModelTab):
             margin=14,
         )
         self.set_page(scrolling(page))
-        self.follow(session.settings_changed, self._found.changed)
+        self.follow(session.spec_changed, self._found.changed)
 
     def show_fit(self, fit: Fit) -> None:
-        steps, estimate = self.session.settings.steps, ref(fit.estimate)
+        steps, estimate = self.session.spec.steps, ref(fit.estimate)
         found = self._found.want((estimate, steps), partial(_work_out, fit, dict(steps)))
         if self._shown == (shown := (estimate, found)):
             return
@@ -122,12 +123,12 @@ class EffectsPanel(ModelTab):
             for position, variable in enumerate(model.variables):
                 if variable.name == self._stepped.value:
                     self._step.setPlaceholderText(number(usual_step(model, position)))
-        self._step.show_value(dict(self.session.settings.steps).get(self._stepped.value))
+        self._step.show_value(dict(self.session.spec.steps).get(self._stepped.value))
 
     def _step_entered(self, step: float | None) -> None:
         if step is not None and step <= 0:
             raise Refusal(_("The step for an odds ratio must be above zero."))
-        steps = dict(self.session.settings.steps) | {self._stepped.value: step}
+        steps = dict(self.session.spec.steps) | {self._stepped.value: step}
         self.session.change(steps=tuple((name, rise) for name, rise in steps.items() if rise))
 
     def _show_curve(self) -> None:

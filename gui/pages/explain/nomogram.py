@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF
 from engine.errors import Refusal
 from engine.explain.contributions import value_text
 from engine.explain.nomogram import Nomogram, nomogram
-from engine.explain.readouts import call_text, interval_text
+from engine.explain.patient_text import call_text, interval_text
 from engine.formatting import fixed, risk
 from engine.i18n import _
 from engine.model.fitting import Fit
@@ -91,7 +91,7 @@ class NomogramPanel(ModelTab):
 
     def show_fit(self, fit: Fit) -> None:
         model, patient = fit.model, self.session.patient
-        values = [patient[each.name] for each in model.variables] if patient else model.domain.typical.tolist()
+        values = [patient[each.name] for each in model.variables] if patient else model.training_range.typical.tolist()
         start = self._start.want((ref(fit.estimate), values), partial(_work_out, model, tuple(values)))
         self._model = model
         if start is not self._shown:
@@ -184,8 +184,8 @@ def _snapped(model: Model, position: int, value: float, steps: int) -> float:
     """The value `steps` further on among those that a marker can take: levels, or round numbers within range."""
     if levels := model.variables[position].levels:
         return float(min(max(value + steps, 0), len(levels) - 1))
-    low, high = float(model.domain.low[position]), float(model.domain.high[position])
-    if model.domain.two_valued[position]:
+    low, high = float(model.training_range.low[position]), float(model.training_range.high[position])
+    if model.training_range.two_valued[position]:
         return high if (steps or value - (low + high) / 2) > 0 else low
     digits = -math.floor(math.log10((high - low) / FEWEST_STEPS))
     return min(max(round(value + steps * 10.0**-digits, digits), low), high)

@@ -9,8 +9,8 @@ from engine.explain.readouts import cutoff_text
 from engine.formatting import threshold
 from engine.i18n import _
 from engine.model.findings import some_of
-from engine.model.recipe import CutoffRule
 from engine.solvers.objective import sigmoid
+from engine.workflow.cutoff import CutoffRule
 from gui.dialogs.held_values import HeldValuesDialog
 from gui.dialogs.prompts import present
 from gui.pages.panel import Panel
@@ -50,15 +50,15 @@ class BoundaryPanel(Panel):
         layout = column(self.canvas, self.slice, cutoff, margin=10)
         layout.setStretchFactor(self.canvas, 1)
         self.setLayout(layout)
-        self.follow(session.data_changed, session.fit_changed, session.cutoff_changed, session.settings_changed)
+        self.follow(session.data_changed, session.fit_changed, session.cutoff_changed, session.spec_changed)
         self.follow(session.view_changed, session.patient_changed, session.selection_changed)
         session.playback.moved.connect(self._show_step)
 
     def refresh(self) -> None:
         session, frame = self.session, None
-        if session.cohort and session.domain:
+        if session.cohort and session.training_range:
             view = replace(session.view, held=session.view.held | (session.patient or {}))
-            frame = frame_of(session.cohort, session.domain, view)
+            frame = frame_of(session.cohort, session.training_range, view)
         self.canvas.show_frame(frame)
         self._show_controls(frame)
         if frame:
@@ -73,7 +73,7 @@ class BoundaryPanel(Panel):
         if not self.isVisible() or (self.canvas.frame and self.canvas.frame.cohort is not session.cohort):
             self.outdate()
             return
-        fitted, run, rule = None, session.playback.run, session.settings.cutoff_rule
+        fitted, run, rule = None, session.playback.run, session.spec.workflow.cutoff
         if session.fit and session.playback.position is None:
             fitted = Fitted.of(session.fit.model)
         elif step and run and not session.problem:
@@ -106,7 +106,7 @@ class BoundaryPanel(Panel):
             self.held.setText(text.format(values=some_of(held_values(frame))))
             self.caution.setText(slice_caution(frame))
             self.caution.setVisible(bool(self.caution.text()))
-        fit, rule = self.session.fit, self.session.settings.cutoff_rule
+        fit, rule = self.session.fit, self.session.spec.workflow.cutoff
         known = fit.model.cutoff if fit else rule.value if rule.kind == "fixed" else None
         self.cutoff_text.setText(cutoff_text(fit.model) if fit else threshold(known) if known else "")
         if known:
@@ -140,4 +140,4 @@ class BoundaryPanel(Panel):
             present(HeldValuesDialog(self, self.session, self.canvas.frame))
 
     def _move_cutoff(self, percent: int) -> None:
-        self.session.change(cutoff_rule=CutoffRule("fixed", percent / 100))
+        self.session.change(cutoff=CutoffRule("fixed", percent / 100))

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout
 from engine.formatting import number
 from engine.i18n import _
 from engine.limits import MAX_DEGREE
-from engine.model.recipe import SOLVER_NAMES, Recipe
 from engine.table.choices import with_role
 from engine.table.table import Table
+from engine.workflow.recipe import SOLVER_NAMES, Recipe
 from gui.pages.panel import Panel
 from gui.session import Session
 from gui.widgets.basics import Choice, Fold, Slider, button, column, form, label, literal, row, tip
@@ -35,7 +35,7 @@ class RecipePanel(Panel):
             )
         )
         self.follow(session.data_changed, session.fit_changed)
-        session.settings_changed.connect(self.refresh)
+        session.spec_changed.connect(self.refresh)
 
     def _shape_controls(self) -> QFormLayout:
         self.degree = Slider(_("Degree"), 1, MAX_DEGREE, lambda degree: self._set(degree=degree))
@@ -105,7 +105,7 @@ class RecipePanel(Panel):
         return Fold(_("Solver details"), content)
 
     def refresh(self) -> None:
-        session, recipe = self.session, self.session.settings.recipe
+        session, recipe = self.session, self.session.spec.workflow.recipe
         found = session.fit.model.training.strength if session.fit else 0
         strength = recipe.strength or found
         notch = round(NOTCHES_PER_DECADE * math.log10(strength)) if strength else self.strength_slider.minimum()
@@ -151,7 +151,7 @@ class RecipePanel(Panel):
             choice.show_value(before if before in titles else next(iter(list(titles)[place:]), None))
 
     def _set(self, **changes: Any) -> None:
-        self.session.change(recipe=replace(self.session.settings.recipe, **changes))
+        self.session.change(recipe=replace(self.session.spec.workflow.recipe, **changes))
 
     def _slide_strength(self, notch: int) -> None:
         self._set(strength=float(f"{10 ** (notch / NOTCHES_PER_DECADE):.2g}"))
@@ -164,7 +164,7 @@ class RecipePanel(Panel):
         self._set(penalty=penalty, **changes)
 
     def _tick(self, setting: str, value: object, on: bool) -> None:
-        others = tuple(each for each in getattr(self.session.settings.recipe, setting) if each != value)
+        others = tuple(each for each in getattr(self.session.spec.workflow.recipe, setting) if each != value)
         self._set(**{setting: (*others, value) if on else others})
 
     def _add_interaction(self) -> None:

@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from engine.explain.equation import equation
-from engine.explain.readouts import confusion_table, method_text
+from engine.explain.performance_tables import confusion_table
+from engine.explain.readouts import method_text
 from engine.formatting import fixed, listed, percent
 from engine.i18n import _
 from engine.model.findings import convergence, fit_findings

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from engine.cohort.building import build_cohort, exclusion_reason
-from engine.cohort.cohort import Exclusions
+from engine.cohort.cohort import Exclusions, FlowStep
 from engine.errors import Refusal
 from engine.reading.frames import table_from_frame
 from engine.table.choices import Choices, choose
@@ -72,7 +72,9 @@ def test_stray_text_is_named_and_decided(read):
 def test_exclusions_are_counted_and_explained():
     table = table_of(a=[0, 2, 3, 4, 5, np.nan], b=[np.nan, np.nan, 0, 1, 2, 3], y=[0, 1, 0, 1, 0, 1])
     table = exclude_rows(choose(table, Choices(missing=["a=0"])), [5])
-    assert build_cohort(table).exclusions == Exclusions(3, 1, (("b", 2), ("a", 1)))
+    assert build_cohort(table).exclusions == Exclusions(
+        3, 1, (("b", 2), ("a", 1)), (FlowStep("Excluded by hand", 1, 5), FlowStep("A predictor missing", 2, 3))
+    )
     assert [exclusion_reason(table, row) for row in (0, 2, 5)] == ["No value for a, b", "", "Excluded by hand"]
 
 
@@ -126,7 +128,7 @@ def test_a_frame_of_every_dtype_and_no_copy():
 @pytest.mark.parametrize(
     ("choices", "cause"),
     [({}, "Row 2 of “x” holds “-inf”"), ({"outcome": "z"}, "no column “z”"), ({"positive": ["7"]}, "“7” does not"),
-     ({"missing": ["-inf"]}, "No usable row has"), ({"outcome": "y", "predictors": [2]}, "cannot also")],
+     ({"missing": ["-inf"]}, "removes everyone.*“x”"), ({"outcome": "y", "predictors": [2]}, "cannot also")],
 )  # fmt: skip
 def test_refusals(choices, cause):
     with pytest.raises(Refusal, match=cause):

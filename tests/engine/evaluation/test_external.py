@@ -10,7 +10,8 @@ from engine.evaluation.verdict import external_findings, external_verdict
 from engine.model.findings import fit_findings
 from engine.model.fitting import fit
 from engine.model.prediction import risks
-from engine.model.recipe import Recipe
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 from tests.engine.cohorts import cohort_of, column, draw, logit_fit
 
 X, Y = draw(300, 3, strength=2)
@@ -19,7 +20,7 @@ NEW_X, NEW_Y = draw(500, 3, seed=1, strength=1, intercept=-1)
 
 @pytest.fixture(scope="module")
 def model():
-    return fit(cohort_of(X, Y), Recipe()).model
+    return fit(cohort_of(X, Y), Workflow(Recipe())).model
 
 
 @pytest.fixture(scope="module")

@@ -14,22 +14,24 @@ from statsmodels.stats.proportion import proportion_confint
 from engine.errors import Refusal
 from engine.evaluation.comparison import compare
 from engine.evaluation.confusion import Confusion, wilson
-from engine.evaluation.performance import THRESHOLDS, assess, with_cutoff
+from engine.evaluation.performance import THRESHOLDS, assess
 from engine.evaluation.sample_size import riley
-from engine.model.fitting import fit
-from engine.model.recipe import CutoffRule, Recipe
+from engine.model.fitting import fit, with_cutoff
+from engine.workflow.cutoff import CutoffRule
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 from tests.engine.cohorts import clinic_cohort, cohort_of, from_r, logit_fit
 
 
 @pytest.fixture(scope="module")
 def whole():
-    return fit(clinic_cohort(), Recipe())
+    return fit(clinic_cohort(), Workflow(Recipe()))
 
 
 @pytest.fixture(scope="module")
 def age_only():
     """Ages are whole years, so many patients are tied."""
-    return fit(clinic_cohort("age"), Recipe())
+    return fit(clinic_cohort("age"), Workflow(Recipe()))
 
 
 def assessed(found):
@@ -46,12 +48,12 @@ def test_auc_and_delong_match_proc(whole, age_only):
 
 
 def test_models_are_compared_on_the_patients_they_share(whole):
-    part = fit(clinic_cohort("age").take(np.arange(0, 300, 2)), Recipe())
+    part = fit(clinic_cohort("age").take(np.arange(0, 300, 2)), Workflow(Recipe()))
     areas = [metrics.roc_auc_score(part.cohort.diseased, logits) for logits in (part.logits(), whole.logits()[::2])]
     comparison = compare(part, whole)
     assert (comparison.rows, comparison.auc.difference) == (150, pytest.approx(areas[1] - areas[0]))
     with pytest.raises(Refusal, match="different outcome in the two models"):
-        compare(whole, fit(cohort_of(whole.cohort.columns[0], ~whole.cohort.diseased), Recipe()))
+        compare(whole, fit(cohort_of(whole.cohort.columns[0], ~whole.cohort.diseased), Workflow(Recipe())))
 
 
 def test_roc_curve_matches_scikit_learn_and_each_cutoff_gives_its_point(age_only):

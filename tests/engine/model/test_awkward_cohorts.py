@@ -9,7 +9,6 @@ import pytest
 from engine import api
 from engine.errors import Refusal
 from engine.evaluation.external import at_prevalence, evaluate, recalibrated
-from engine.evaluation.performance import with_cutoff
 from engine.evaluation.sample_size import sample_size_for
 from engine.evaluation.scheme import Scheme
 from engine.evaluation.validation import validate
@@ -19,12 +18,14 @@ from engine.explain.effects import effects
 from engine.explain.equation import equation
 from engine.explain.nomogram import nomogram
 from engine.model.findings import fit_findings
-from engine.model.fitting import fit
+from engine.model.fitting import fit, with_cutoff
 from engine.model.inference import coefficients, fit_statistics
 from engine.model.prediction import predict, risks
-from engine.model.recipe import CutoffRule, Recipe
-from engine.model.storage import load_model, save_model
-from engine.model.trace import Trace
+from engine.saving.model_file import load_model, save_model
+from engine.workflow.cutoff import CutoffRule
+from engine.workflow.recipe import Recipe
+from engine.workflow.trace import Trace
+from engine.workflow.workflow import Workflow
 from tests.engine.cohorts import cohort_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -70,7 +71,7 @@ def awkward(seed):
     if random.random() < 0.3:
         diseased = columns["x0"].argsort().argsort() + random.normal(size=rows) > rows / 2
     diseased[:2] = (diseased[1], not diseased[1]) if len(set(diseased)) == 1 else diseased[:2]
-    return cohort_of(columns, diseased), Recipe(**RECIPES[seed % len(RECIPES)])
+    return cohort_of(columns, diseased), Workflow(Recipe(**RECIPES[seed % len(RECIPES)]))
 
 
 @pytest.mark.parametrize("seed", range(170))
@@ -85,14 +86,14 @@ def test_every_step_answers_or_refuses(seed, tmp_path):
     if not model.training.converged:
         assert "not_converged" in [finding.code for finding in fit_findings(model)]
         with pytest.raises(Refusal):
-            predict(model, model.domain.typical)
+            predict(model, model.training_range.typical)
         return
 
     scored = risks(model, found.cohort.columns)
     assert ((scored.low <= scored.probability) & (scored.probability <= scored.high)).all()
     # With an intercept that no penalty touches, every method matches the prevalence.
     assert scored.probability.mean() == pytest.approx(found.cohort.diseased.mean(), abs=1e-4)
-    assert len(effects(found)) == len(contributions(model, model.domain.high).changes)
+    assert len(effects(found)) == len(contributions(model, model.training_range.high).changes)
     with suppress(Refusal):
         assert nomogram(model).most_points > 99.9
 

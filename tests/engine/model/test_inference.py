@@ -8,13 +8,14 @@ from engine.errors import Refusal
 from engine.model.fitting import fit
 from engine.model.inference import fit_statistics, variance_inflation
 from engine.model.prediction import predict, risks
-from engine.model.recipe import Recipe
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 from tests.engine.cohorts import clinic, clinic_cohort, cohort_of, column, draw, from_r, logit_fit
 
 
 @pytest.fixture(scope="module")
 def model():
-    return fit(clinic_cohort(), Recipe()).model
+    return fit(clinic_cohort(), Workflow(Recipe())).model
 
 
 @pytest.fixture(scope="module")
@@ -47,14 +48,14 @@ def test_patient_intervals_match_statsmodels(model, peer):
 
 @pytest.mark.parametrize("penalty", ["ridge", "lasso"])
 def test_penalised_fits_get_no_p_values(penalty):
-    model = fit(clinic_cohort(), Recipe(penalty=penalty, strength=12)).model
+    model = fit(clinic_cohort(), Workflow(Recipe(penalty=penalty, strength=12))).model
     assert np.isnan([column(model, "p"), column(model, "low")]).all()
     assert fit_statistics(model).likelihood_ratio is None and not variance_inflation(model)
 
 
 def test_ridge_counts_effective_degrees_of_freedom():
     x, y = draw(100, 4)
-    found = fit(cohort_of(x, y), Recipe(strength=10))
+    found = fit(cohort_of(x, y), Workflow(Recipe(strength=10)))
     terms, risk = np.column_stack([np.ones(100), (x - x.mean(axis=0)) / x.std(axis=0)]), expit(found.logits())
     information = terms.T * (risk * (1 - risk)) @ terms
     freedom = np.trace(np.linalg.solve(information + np.diag([0, 10, 10, 10, 10]), information))
@@ -68,7 +69,7 @@ def test_values_never_seen_in_training_are_called_out(model):
 
 def test_an_unusual_combination_of_ordinary_values_is_called_out():
     x, y = draw(300, 2)
-    model = fit(cohort_of({"a": x[:, 0], "b": x[:, 0] + x[:, 1] / 10_000}, y), Recipe()).model
+    model = fit(cohort_of({"a": x[:, 0], "b": x[:, 0] + x[:, 1] / 10_000}, y), Workflow(Recipe())).model
     assert codes(model, [0.3, 0.32]) == [] and codes(model, [0.3, 0.12]) == ["unusual_combination"]
 
 
@@ -76,18 +77,18 @@ def test_one_third_value_in_a_large_cohort_is_not_overlooked():
     x, y = draw(50_000, 1)
     x = (x > 0.2) * 2.0
     x[123] = 1
-    assert codes(fit(cohort_of(x, y), Recipe()).model, [1]) == []
+    assert codes(fit(cohort_of(x, y), Workflow(Recipe())).model, [1]) == []
 
 
 def test_values_that_overflow_are_refused():
     with pytest.raises(Refusal, match="too large"):
-        predict(fit(clinic_cohort("age"), Recipe(degree=3)).model, [1e200])
+        predict(fit(clinic_cohort("age"), Workflow(Recipe(degree=3))).model, [1e200])
 
 
 @pytest.mark.parametrize("others", [np.linspace(3, 9, 99), np.arange(99) < 9])
 def test_a_value_that_would_drown_the_others_is_named(others):
     with pytest.raises(Refusal, match="“glucose” holds 13800138000"):
-        fit(cohort_of({"glucose": np.append(others, 13800138000)}, np.arange(100) % 2), Recipe())
+        fit(cohort_of({"glucose": np.append(others, 13800138000)}, np.arange(100) % 2), Workflow(Recipe()))
 
 
 @pytest.mark.parametrize(
@@ -96,7 +97,7 @@ def test_a_value_that_would_drown_the_others_is_named(others):
 )
 def test_cohorts_that_cannot_be_fitted_are_refused(predictors, message):
     with pytest.raises(Refusal, match=message):
-        fit(cohort_of(predictors, np.arange(6) % 2), Recipe())
+        fit(cohort_of(predictors, np.arange(6) % 2), Workflow(Recipe()))
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,10 @@ from engine.cohort.building import build_cohort
 from engine.cohort.matching import match_columns
 from engine.errors import Refusal
 from engine.model.fitting import fit
-from engine.model.recipe import Recipe
 from engine.model.scoring import Scored, score_table
 from engine.reading.opening import read_table
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 
 EXAMS = ROOT / "data" / "two-exams.txt"
 PATIENTS = "id,Exam 2,Exam 1,remark\n007,70.50,60,=1+1\n008,NA,60,\n009,7O,60,\n010,900,900,\n011,1e308,1e308,\n"
@@ -19,7 +20,7 @@ PATIENTS = "id,Exam 2,Exam 1,remark\n007,70.50,60,=1+1\n008,NA,60,\n009,7O,60,\n
 
 @pytest.fixture
 def score(tmp_path):
-    model, source = fit(build_cohort(read_table(EXAMS)), Recipe()).model, tmp_path / "new.csv"
+    model, source = fit(build_cohort(read_table(EXAMS)), Workflow(Recipe())).model, tmp_path / "new.csv"
     source.write_text(PATIENTS)
     table = read_table(source, as_typed=True)
     return lambda name: score_table(model, table, match_columns(table, model.variables, model.outcome), tmp_path / name)

@@ -12,8 +12,9 @@ from engine.model.findings import fit_findings
 from engine.model.fitting import fit
 from engine.model.inference import coefficients, fit_statistics
 from engine.model.prediction import predict
-from engine.model.recipe import Recipe
-from engine.model.storage import FORMAT, VERSION, load_model, save_model, seal
+from engine.saving.model_file import FORMAT, VERSION, load_model, save_model, seal
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 from tests.engine.cohorts import clinic_cohort, cohort_of, column, draw, separated_clinic
 
 PATIENT = [61, 2.5, 1, 2]
@@ -26,7 +27,7 @@ def path(tmp_path):
 
 @pytest.fixture
 def saved(path):
-    model = fit(separated_clinic(), Recipe(splines=("age",), interactions=(("marker", "smoker"),))).model
+    model = fit(separated_clinic(), Workflow(Recipe(splines=("age",), interactions=(("marker", "smoker"),)))).model
     save_model(at_prevalence(model, 0.1), path)
     return path.read_bytes()
 
@@ -35,7 +36,7 @@ def saved(path):
     "recipe", [Recipe(), Recipe(degree=3), Recipe(penalty="firth", splines=("age",)), Recipe(penalty="lasso")]
 )
 def test_a_saved_model_gives_the_very_same_answers(recipe, path):
-    model = replace(fit(clinic_cohort(), recipe).model, note="成人 <65 & “x”")
+    model = replace(fit(clinic_cohort(), Workflow(recipe)).model, note="成人 <65 & “x”")
     save_model(model, path)
     loaded = load_model(path)
     assert predict(loaded, PATIENT) == predict(model, PATIENT)
@@ -45,13 +46,13 @@ def test_a_saved_model_gives_the_very_same_answers(recipe, path):
 
 def test_the_file_holds_no_values_but_each_columns_extremes(path):
     x, y = draw(200, 2)
-    save_model(fit(cohort_of(x, y), Recipe()).model, path)
+    save_model(fit(cohort_of(x, y), Workflow(Recipe())).model, path)
     assert sum(str(value) in path.read_text() for value in x.ravel()) == 4
 
 
 def test_an_unconverged_model_is_not_saved(path):
     with pytest.raises(Refusal, match="not converged"):
-        save_model(fit(clinic_cohort(), Recipe(iterations=1)).model, path)
+        save_model(fit(clinic_cohort(), Workflow(Recipe(iterations=1))).model, path)
     assert not path.exists()
 
 

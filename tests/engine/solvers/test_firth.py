@@ -11,13 +11,14 @@ from engine.model import fitting
 from engine.model.findings import fit_findings
 from engine.model.fitting import fit
 from engine.model.inference import fit_statistics
-from engine.model.recipe import Recipe
-from engine.model.trace import Trace
+from engine.workflow.recipe import Recipe
+from engine.workflow.trace import Trace
+from engine.workflow.workflow import Workflow
 from tests.engine.cohorts import cohort_of, column, draw, from_r, separated_clinic
 
 
 def test_matches_brglm2_and_logistf():
-    model, brglm2, logistf = fit(separated_clinic(), Recipe()).model, from_r()["brglm2"], from_r()["logistf"]
+    model, brglm2, logistf = fit(separated_clinic(), Workflow(Recipe())).model, from_r()["brglm2"], from_r()["logistf"]
     assert model.training.method == "firth"
     assert_allclose(column(model)[1:], brglm2["estimate"][1:], atol=1e-6)
     assert_allclose(column(model, "se"), brglm2["se"], rtol=1e-6)
@@ -30,16 +31,16 @@ def test_matches_brglm2_and_logistf():
 
 def test_a_two_by_two_table_gets_half_a_patient_added_to_each_cell():
     exposed, diseased = np.repeat([[1, 1], [0, 1], [0, 0]], [5, 3, 7], axis=0).T
-    found = fit(cohort_of(exposed, diseased), Recipe())
+    found = fit(cohort_of(exposed, diseased), Workflow(Recipe()))
     assert column(found.model, "odds_ratio")[1] == pytest.approx(5.5 * 7.5 / (0.5 * 3.5))
     assert expit(found.logits()).mean() == pytest.approx(8 / 15)
 
 
 def test_walds_interval_stands_in_only_where_it_is_close_to_the_profiles(monkeypatch):
     cohort = cohort_of(*draw(20_000, 2))
-    wald = fit(cohort, Recipe(penalty="firth")).model
+    wald = fit(cohort, Workflow(Recipe(penalty="firth"))).model
     monkeypatch.setattr(fitting, "NEARLY_QUADRATIC", 0)
-    profiled = fit(cohort, Recipe(penalty="firth")).model
+    profiled = fit(cohort, Workflow(Recipe(penalty="firth"))).model
     assert any(profile is None for profile in wald.training.profiles[1:]) and all(profiled.training.profiles[1:])
     for side in ("low", "high"):
         assert (np.abs(np.log(column(wald, side) / column(profiled, side))) < 0.03 * column(wald, "se")).all()
@@ -47,13 +48,13 @@ def test_walds_interval_stands_in_only_where_it_is_close_to_the_profiles(monkeyp
 
 def test_a_step_limit_leaves_the_fit_unconverged():
     trace = Trace()
-    training = fit(separated_clinic(), Recipe(penalty="firth", iterations=2), trace).model.training
+    training = fit(separated_clinic(), Workflow(Recipe(penalty="firth", iterations=2)), trace).model.training
     assert not training.converged and [step.iteration for step in trace.steps] == [0, 1, 2]
 
 
 def test_several_peaks_withhold_intervals_and_say_so():
     """On the Wisconsin diagnostic data, logistf and brglm2 stop at different peaks, and neither is the highest."""
-    found = fit(cohort_of(*load_breast_cancer(return_X_y=True)), Recipe())
+    found = fit(cohort_of(*load_breast_cancer(return_X_y=True)), Workflow(Recipe()))
     assert found.model.training.converged
     assert [finding.code for finding in fit_findings(found.model)] == ["separation", "several_peaks"]
     assert np.isnan(column(found.model, "p")).all() and np.isnan(column(found.model, "low")).all()
@@ -67,7 +68,7 @@ def test_one_predictor_reaches_the_highest_point_of_a_fine_grid():
         random = np.random.default_rng(seed)
         x = random.standard_cauchy(20) ** 3
         y = x + random.normal(size=20) > 0
-        found = fit(cohort_of(x, y), Recipe(penalty="firth"), profiles=False)
+        found = fit(cohort_of(x, y), Workflow(Recipe(penalty="firth")), profiles=False)
         terms, estimate = (
             np.array([np.ones(20), x]),
             found.model.design.to_own_units()[1] @ found.estimate.solution.theta[0],

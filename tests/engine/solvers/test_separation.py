@@ -6,8 +6,9 @@ from scipy.optimize import linprog
 
 from engine.model.fitting import fit
 from engine.model.model import Separation
-from engine.model.recipe import Recipe
 from engine.solvers import separation
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 from tests.engine.cohorts import cohort_of, draw, separated_clinic
 
 
@@ -28,7 +29,7 @@ def small_cohort(seed):
 
 
 def separation_of(x, y):
-    return fit(cohort_of(x, y), Recipe(), profiles=False).model.training.separation
+    return fit(cohort_of(x, y), Workflow(Recipe()), profiles=False).model.training.separation
 
 
 def test_agrees_with_plain_linear_programming():
@@ -45,7 +46,7 @@ def test_adding_constraints_a_few_at_a_time_gives_the_same_answer(monkeypatch):
     monkeypatch.setattr(separation, "ROWS_PER_ROUND", 2)
     for seed in range(45):
         x, y = small_cohort(seed)
-        objective = fit(cohort_of(x, y), Recipe(strength=1)).estimate.objective
+        objective = fit(cohort_of(x, y), Workflow(Recipe(strength=1))).estimate.objective
         assert separation._separable(objective, np.zeros(len(y))) == bool(by_linear_programming(x, y)), seed
 
 
@@ -55,7 +56,7 @@ def test_one_overlapping_pair_is_not_separation():
 
 
 def test_the_cause_is_named():
-    assert fit(separated_clinic(), Recipe()).model.training.separation == Separation("quasi", ("stage: III",))
+    assert fit(separated_clinic(), Workflow(Recipe())).model.training.separation == Separation("quasi", ("stage: III",))
     x = draw(60, 2)[0]
     assert separation_of(x, x[:, 1] > 200) == Separation("complete", ("x1",))
     assert separation_of(x, 1000 * x[:, 0] > x[:, 1]) == Separation("complete", ())

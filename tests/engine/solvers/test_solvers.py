@@ -8,15 +8,16 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from engine.model.findings import fit_findings
 from engine.model.fitting import fit
-from engine.model.recipe import Recipe
-from engine.model.trace import Trace
 from engine.solvers.firth_cost import firth_point
 from engine.solvers.objective import Objective, log_loss
+from engine.workflow.recipe import Recipe
+from engine.workflow.trace import Trace
+from engine.workflow.workflow import Workflow
 from tests.engine.cohorts import clinic_cohort, cohort_of, column, draw, from_r, logit_fit
 
 
 def test_derivatives_match_numerical_ones():
-    plain = fit(cohort_of(*draw(40, 3)), Recipe()).estimate.objective
+    plain = fit(cohort_of(*draw(40, 3)), Workflow(Recipe())).estimate.objective
     weights = np.random.default_rng(0).integers(3, size=(1, 40)).astype(float)
     problem = Objective(plain.matrix, plain.signs, weights, ridge=2)
     theta = np.array([0.2, 0.5, -0.4, 0.3])
@@ -39,7 +40,7 @@ def test_loss_is_exact_at_extreme_logits(logit):
 def test_every_solver_matches_statsmodels_and_streams_a_falling_cost(solver):
     x, y = draw(200, 3)
     trace, expected = Trace(), logit_fit(x, y)
-    model = fit(cohort_of(x, y), Recipe(solver=solver), trace).model
+    model = fit(cohort_of(x, y), Workflow(Recipe(solver=solver)), trace).model
     assert_allclose(column(model), expected.params, rtol=1e-6)
     assert_allclose(column(model, "se"), expected.bse, rtol=1e-6)
     costs = [step.cost for step in trace.steps]
@@ -54,7 +55,7 @@ def test_large_cohorts_match_statsmodels(kind):
         x, y = x[y.argsort()], np.sort(y)
     if kind == "heavy tails":
         x[:, 0] = np.random.default_rng(1).standard_cauchy(len(y))
-    model, expected = fit(cohort_of(x, y), Recipe()).model, logit_fit(x, y)
+    model, expected = fit(cohort_of(x, y), Workflow(Recipe())).model, logit_fit(x, y)
     assert_allclose((column(model) - expected.params) / expected.bse, 0, atol=1e-6)
     assert_allclose(column(model, "se"), expected.bse, rtol=1e-5)
 
@@ -62,9 +63,9 @@ def test_large_cohorts_match_statsmodels(kind):
 @pytest.mark.parametrize("penalty", ["none", "firth"])
 def test_an_extreme_outlier_on_the_right_side_barely_matters(penalty):
     x, y = draw(200, 2, strength=2)
-    expected = column(fit(cohort_of(x[1:], y[1:]), Recipe(penalty=penalty)).model)
+    expected = column(fit(cohort_of(x[1:], y[1:]), Workflow(Recipe(penalty=penalty))).model)
     x[0, 0], y[0] = 1e5, 1
-    model = fit(cohort_of(x, y), Recipe(penalty=penalty)).model
+    model = fit(cohort_of(x, y), Workflow(Recipe(penalty=penalty))).model
     assert not fit_findings(model)
     assert_allclose(column(model), expected, rtol=1e-4)
 
@@ -74,26 +75,28 @@ def test_gradient_descent_takes_the_textbooks_steps():
     terms, theta = np.column_stack([np.ones(50), x]), np.zeros(3)
     for _step in range(25):
         theta -= 1e-5 * (terms.T @ (expit(terms @ theta) - y) + 2 * theta * [0, 1, 1]) / 50
-    model = fit(cohort_of(x, y), Recipe(solver="gd", alpha=1e-5, iterations=25, strength=2, standardize=False)).model
+    model = fit(
+        cohort_of(x, y), Workflow(Recipe(solver="gd", alpha=1e-5, iterations=25, strength=2, standardize=False))
+    ).model
     assert_allclose(column(model), theta)
     assert (model.training.converged, model.training.iterations) == (False, 25)
 
 
 def test_gradient_descent_stops_at_the_first_cost_below_the_target():
     trace = Trace()
-    fit(clinic_cohort(), Recipe(solver="gd", alpha=0.1, stop_below=0.55), trace)
+    fit(clinic_cohort(), Workflow(Recipe(solver="gd", alpha=0.1, stop_below=0.55)), trace)
     assert trace.steps[-1].cost < 0.55 <= trace.steps[-2].cost
 
 
 def test_too_large_a_step_is_explained_with_one_that_works():
-    model = fit(clinic_cohort(), Recipe(solver="gd", alpha=1e300)).model
+    model = fit(clinic_cohort(), Workflow(Recipe(solver="gd", alpha=1e300))).model
     assert np.isfinite(model.theta).all() and "too large" in fit_findings(model)[0].message
-    assert fit(clinic_cohort(), Recipe(solver="gd", alpha=model.training.safe_alpha)).model.training.converged
+    assert fit(clinic_cohort(), Workflow(Recipe(solver="gd", alpha=model.training.safe_alpha))).model.training.converged
 
 
 @pytest.mark.parametrize(("penalty", "strength"), [("ridge", 20), ("lasso", 12)])
 def test_penalties_match_glmnet(penalty, strength):
-    model = fit(clinic_cohort(), Recipe(penalty=penalty, strength=strength)).model
+    model = fit(clinic_cohort(), Workflow(Recipe(penalty=penalty, strength=strength))).model
     assert_allclose(column(model), from_r()["glmnet"][f"{penalty}_{strength}"], rtol=1e-6)
 
 
@@ -103,14 +106,14 @@ def test_ridge_on_raw_polynomial_terms_matches_scikit_learn(solver):
     y = np.hypot(*x.T) < np.random.default_rng(1).normal(0.75, 0.15, 118)
     terms = PolynomialFeatures(6, include_bias=False).fit_transform(x)
     expected = LogisticRegression(C=1, solver="newton-cholesky", tol=1e-12).fit(terms, y)
-    model = fit(cohort_of(x, y), Recipe(degree=6, strength=1, standardize=False, solver=solver)).model
+    model = fit(cohort_of(x, y), Workflow(Recipe(degree=6, strength=1, standardize=False, solver=solver))).model
     assert_allclose(column(model), [*expected.intercept_, *expected.coef_[0]], atol=1e-6)
 
 
 @pytest.mark.parametrize(("rows", "width", "strength"), [(25, 80, 0.02), (25, 80, 2), (300, 40, 4), (40_000, 12, 1000)])
 def test_lasso_meets_the_conditions_for_its_optimum(rows, width, strength):
     x, y = draw(rows, width)
-    found = fit(cohort_of(x, y), Recipe(penalty="lasso", strength=strength))
+    found = fit(cohort_of(x, y), Workflow(Recipe(penalty="lasso", strength=strength)))
     residual, slopes = y - expit(found.logits()), column(found.model)[1:]
     pull = residual @ ((x - x.mean(axis=0)) / x.std(axis=0)) / strength
     assert 0 < np.count_nonzero(slopes) < min(rows, width)

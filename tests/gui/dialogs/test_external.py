@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from engine.evaluation.scheme import Scheme
 from engine.model.prediction import risks
-from engine.model.storage import load_model, save_model
+from engine.saving.model_file import load_model, save_model
 from gui.dialogs.external import ExternalDialog, validate_externally
 from gui.dialogs.prevalence import PrevalenceDialog, adjust_prevalence
 from tests.gui.driving import answer, click, dialog, give_path, named, open_trained, settle, type_into, words

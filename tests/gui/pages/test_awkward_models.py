@@ -5,13 +5,12 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 
-from gui.pages.check.compare import ComparePanel
 from gui.pages.check.performance import PerformancePanel
 from gui.pages.explain.effects import EffectsPanel
 from gui.pages.explain.nomogram import NomogramPanel
 from gui.plots.export import as_image
 from gui.plots.figure import Figure
-from tests.gui.driving import click, settle, words
+from tests.gui.driving import settle, words
 from tests.gui.tabs import show_tab
 
 RANDOM = np.random.default_rng(3)
@@ -34,8 +33,7 @@ def test_every_tab_draws_and_takes_keys(qtbot, session, tmp_path, case):
     columns, diseased, recipe = CASES[case]
     pd.DataFrame(columns | {"Disease": diseased.astype(int)}).to_csv(tmp_path / "case.csv", index=False)
     tabs = [show_tab(qtbot, session, PerformancePanel, tmp_path / "case.csv", **recipe)]
-    click(qtbot, tabs[0], "Keep this model")
-    for kind in (EffectsPanel, NomogramPanel, ComparePanel):
+    for kind in (EffectsPanel, NomogramPanel):
         tabs.append(kind(session))
         qtbot.addWidget(tabs[-1])
         tabs[-1].resize(700, 620)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from engine.model.recipe import Recipe
+from engine.workflow.recipe import Recipe
 from gui.pages.explain.effects import EffectsPanel
 from gui.theme import LIGHT
 from tests.gui.driving import click, named, pick, settle, type_into, words

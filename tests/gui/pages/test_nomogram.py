@@ -33,27 +33,27 @@ def test_markers_can_be_dragged_on_lines_categories_and_curves(qtbot, tab, sessi
     assert "For a typical patient" in words(tab)
     start = chart.marker(AGE)
     drag(qtbot, plot, start, start + QPointF(900, 60))
-    assert chart.reading.values[AGE] == model.domain.high[AGE]
+    assert chart.reading.values[AGE] == model.training_range.high[AGE]
     assert painted_at(plot, chart.marker(AGE), LIGHT.accent)
     drag(qtbot, plot, chart.marker(SMOKING), QPointF(chart.field.right(), chart.marker(SMOKING).y()))
     assert model.variables[SMOKING].levels[int(chart.reading.values[SMOKING])] == "Still smokes"
     assert len(chart.lanes[CRP]) > 1
     drag(qtbot, plot, chart.marker(CRP), QPointF(chart.field.left(), chart.marker(CRP).y() + 60))
-    assert chart.reading.values[CRP] == pytest.approx(model.domain.high[CRP], abs=0.2)
+    assert chart.reading.values[CRP] == pytest.approx(model.training_range.high[CRP], abs=0.2)
     assert_agrees_with_the_form(tab, model)
     assert "Changed from a typical patient" in words(tab)
     click(qtbot, tab, "Reset markers")
-    assert chart.reading.values == tuple(model.domain.typical)
+    assert chart.reading.values == tuple(model.training_range.typical)
 
 
 def test_a_click_on_a_name_changes_no_value(qtbot, tab, session):
     name = QPointF(30, tab.chart.marker(AGE).y())
     drag(qtbot, tab.figure.plot, name, name)
-    assert (tab.chart.active, tab.chart.reading.values) == (AGE, tuple(session.model.domain.typical))
+    assert (tab.chart.active, tab.chart.reading.values) == (AGE, tuple(session.model.training_range.typical))
 
 
 def test_keys_choose_and_move_markers(qtbot, tab, session):
-    expected = session.model.domain.typical.copy()
+    expected = session.model.training_range.typical.copy()
     expected[[AGE, SMOKING]] = expected[AGE] + 9, 2
     keys = Qt.Key
     for key in (keys.Key_PageUp, keys.Key_Left, *[keys.Key_Down] * SMOKING, *[keys.Key_Right] * 4):
@@ -65,7 +65,7 @@ def test_keys_choose_and_move_markers(qtbot, tab, session):
 
 def test_it_starts_from_the_patient_who_stays_out_of_the_picture(qtbot, tab, session):
     model = session.model
-    values = [123.0, *model.domain.typical[1:].tolist()]
+    values = [123.0, *model.training_range.typical[1:].tolist()]
     session.mark_patient({variable.name: value for variable, value in zip(model.variables, values, strict=True)})
     settle(qtbot, session)
     assert tab.risk.text() == risk(predict(model, values).probability)

@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import Qt
 from sklearn.metrics import recall_score, roc_auc_score, roc_curve
 
-import gui.session
+import engine.analysis
 from engine.evaluation.scheme import Scheme
-from engine.model.recipe import Recipe
+from engine.workflow.recipe import Recipe
 from gui.pages.check.performance import PerformancePanel
 from gui.theme import LIGHT
 from tests.gui.driving import click, named, pick, settle, type_into, words
@@ -102,8 +102,8 @@ def test_schemes_and_the_held_out_table(qtbot, tab, session):
 
 
 def test_apparent_figures_stand_alone_until_a_cancelled_validation_is_run_again(qtbot, tab, session, monkeypatch):
-    release, validate = Event(), gui.session.validate
-    monkeypatch.setattr(gui.session, "validate", lambda *given: release.wait(20) and validate(*given))
+    release, validate = Event(), engine.analysis.validate
+    monkeypatch.setattr(engine.analysis, "validate", lambda *given: release.wait(20) and validate(*given))
     session.change(recipe=Recipe(penalty="ridge", strength=5))
     qtbot.waitUntil(lambda: "Validation is running" in words(tab) and tab.table.isVisible())
     assert len(cells(tab.table)["Brier score"]) == 1
@@ -123,7 +123,7 @@ def test_r_squared_is_editable_and_an_impossible_one_does_no_harm(qtbot, tab, se
         type_into(qtbot, field, text)
         settle(qtbot, session)
         assert "Enough patients" in words(tab)
-        assert session.settings.r_squared == 0.3
+        assert session.spec.r_squared == 0.3
     session.change(r_squared=0.9)
     settle(qtbot, session)
     assert "0.106 is used instead." in words(tab)

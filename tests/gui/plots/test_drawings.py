@@ -16,8 +16,9 @@ from engine.explain.effects import effects
 from engine.explain.nomogram import nomogram
 from engine.model.fitting import fit
 from engine.model.prediction import predict
-from engine.model.recipe import Recipe
 from engine.reading.opening import read_table
+from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 from gui.plots.effects import draw_forest, draw_risk_curve, forest_height
 from gui.plots.export import as_image, as_pdf, as_svg, encoded
 from gui.plots.nomogram import draw_nomogram, nomogram_height
@@ -43,12 +44,12 @@ def awkward():
         *others,
         replace(pain, levels=tuple(f"{level}, as described at the first visit" for level in pain.levels)),
     )
-    return fit(replace(cohort, variables=variables), Recipe(splines=tuple(each.name for each in others[:3])))
+    return fit(replace(cohort, variables=variables), Workflow(Recipe(splines=tuple(each.name for each in others[:3]))))
 
 
 @pytest.fixture(scope="module")
 def wide():
-    return fit(build_cohort(read_table(DATA / "wisconsin-diagnostic.csv")), Recipe(penalty="lasso"))
+    return fit(build_cohort(read_table(DATA / "wisconsin-diagnostic.csv")), Workflow(Recipe(penalty="lasso")))
 
 
 def assessed(found):
@@ -116,7 +117,7 @@ def test_forest_marks_stand_over_their_values_on_the_log_axis(qtbot, awkward, wr
 def test_risk_curve_passes_through_the_forms_answer(qtbot, awkward):
     model = awkward.model
     plot = shown(qtbot, partial(draw_risk_curve, model=model, position=0))
-    probability = predict(model, [75, *model.domain.typical[1:]]).probability
+    probability = predict(model, [75, *model.training_range.typical[1:]]).probability
     assert painted_at(plot, place_of(plot, 75, probability), LIGHT.accent)
     assert not painted_at(plot, place_of(plot, 75, probability + 0.05), LIGHT.accent)
 

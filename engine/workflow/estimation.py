@@ -1,4 +1,4 @@
-"""From a cohort and a recipe to coefficients. The fit and every resample of it go through here."""
+"""The step from terms to coefficients, with the choice of λ and the fall to Firth's method under separation."""
 
 from dataclasses import dataclass, replace
 
@@ -12,7 +12,6 @@ from ..design.matrix import Matrix
 from ..errors import Refusal
 from ..i18n import _
 from ..solvers.firth import highest_peak
-from ..solvers.folds import stratified_folds
 from ..solvers.gradient_descent import gradient_descent, safe_step
 from ..solvers.newton import MOST_STEPS, Solution, newton
 from ..solvers.objective import Objective, sigmoid, signs_of
@@ -20,6 +19,7 @@ from ..solvers.path import FOLDS, LambdaSearch, Penalty, penalise, search_lambda
 from ..solvers.recalibration import fit_intercept
 from ..solvers.scipy_methods import scipy_minimise
 from ..solvers.separation import Kind, find_separation, overlap_proved
+from .folds import patient_folds, patients_of
 from .recipe import Method, Recipe
 from .trace import Trace
 
@@ -58,7 +58,7 @@ def estimate(cohort: Cohort, learnt: Learnt, recipe: Recipe, trace: Trace | None
     penalty: Penalty = "ridge" if recipe.method == "ridge" else "lasso"
     if not recipe.standardize:
         objective, learnt = _unscaled(objective), replace(learnt, pilot=None)
-    search = None if recipe.strength else _search(cohort, objective, penalty, recipe.seed)
+    search = None if recipe.strength else search_on_patients(cohort, objective, penalty, recipe.seed)
     strength = float(search.strengths[search.best]) if search else recipe.strength or 0
     objective = penalise(objective, penalty, strength)
     if recipe.solver != "newton":
@@ -133,11 +133,8 @@ def _unscaled(objective: Objective) -> Objective:
     return replace(objective, matrix=Matrix(Design.unscaled(design.terms, design.knots), objective.matrix.columns))
 
 
-def _search(cohort: Cohort, objective: Objective, penalty: Penalty, seed: int) -> LambdaSearch:
-    # A bootstrap sample repeats patients. Copies share a fold, or the model would be tested on its own rows.
-    first_copy = np.diff(cohort.rows, prepend=-1) != 0
-    diseased = cohort.diseased[first_copy]
-    if min(diseased.sum(), (~diseased).sum()) < 2:
+def search_on_patients(cohort: Cohort, objective: Objective, penalty: Penalty, seed: int) -> LambdaSearch:
+    patient_of = patients_of(cohort)[0]
+    if any(np.ptp(patient_of[group]) == 0 for group in (cohort.diseased, ~cohort.diseased)):
         raise Refusal(_("Choosing λ by cross-validation needs at least two patients with each outcome. Set λ by hand."))
-    folds = stratified_folds(diseased, min(FOLDS, len(diseased)), np.random.default_rng(seed))
-    return search_lambda(objective, penalty, folds[np.cumsum(first_copy) - 1])
+    return search_lambda(objective, penalty, patient_folds(cohort, FOLDS, np.random.default_rng(seed)))

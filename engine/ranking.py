@@ -4,10 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Indices
-from ..model.recipe import CutoffRule
-from ..progress import checkpoint
-from ..solvers.objective import sigmoid
+from .arrays import Flags, Floats, Indices
+from .progress import checkpoint
 
 SURE = 1e-12  # a cut-off stays this far from 0 and 1
 
@@ -69,21 +67,3 @@ class Ranking:
         """Sensitivity and specificity if each patient were the first to be called positive."""
         missed, cleared = cases.cumsum(axis=1), controls.cumsum(axis=1)
         return 1 - (missed - cases) / missed[:, -1:], (cleared - controls) / cleared[:, -1:]
-
-    def cutoffs(self, rule: CutoffRule, weights: Floats | None = None) -> Floats:
-        """A learnt cut-off lies midway between the risks on either side of it, as in R's pROC."""
-        if rule.kind == "fixed":
-            return np.full(len(self.logits), rule.value)
-        cases, controls = self.split(weights)
-        sensitivity, specificity = self.rates(cases, controls)
-        checkpoint()
-        if rule.kind == "youden":
-            merit = np.round(sensitivity + specificity, 12)
-        else:
-            merit = np.where(sensitivity >= rule.value - 1e-12, specificity, -1)
-        first = np.where(self.starts_group, merit, -1).argmax(axis=1)
-        positive, present = np.arange(cases.shape[1]) >= first[:, None], cases + controls > 0
-        checkpoint()
-        lower = self.logits.max(axis=1, where=present & ~positive, initial=-np.inf)
-        upper = self.logits.min(axis=1, where=present & positive, initial=np.inf)
-        return np.clip((sigmoid(lower) + sigmoid(upper)) / 2, SURE, 1 - SURE)

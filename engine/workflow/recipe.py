@@ -1,9 +1,10 @@
-"""Everything the user decides about how a model is fitted."""
+"""Which terms a model has, and how their coefficients are estimated."""
 
 import math
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from ..design.terms import KNOT_QUANTILES
 from ..errors import Refusal
 from ..i18n import N_, _
 from ..limits import MAX_DEGREE
@@ -40,6 +41,7 @@ class Recipe:
     iterations: int | None = None
     stop_below: float | None = None
     seed: int = DEFAULT_SEED
+    knots: int = 4  # of each spline
 
     def __post_init__(self) -> None:
         if fault := self._fault():
@@ -64,6 +66,8 @@ class Recipe:
                 return _("“{value}” is not one of: {choices}.").format(value=value, choices=", ".join(known))
         if self.degree not in range(1, MAX_DEGREE + 1):
             return _("The degree must be a whole number from 1 to {limit}.").format(limit=MAX_DEGREE)
+        if self.knots not in KNOT_QUANTILES:
+            return _("A spline has 3, 4 or 5 knots.")
         if self.strength is not None and not 0 <= self.strength < math.inf:
             return _("λ must be zero or more.")
         if self.strength and self.penalty in ("none", "firth"):
@@ -79,17 +83,3 @@ class Recipe:
         if any(first == second for first, second in self.interactions):
             return _("An interaction needs two different predictors.")
         return _("The seed must be zero or more.") if self.seed < 0 else ""
-
-
-@dataclass(frozen=True)
-class CutoffRule:
-    """How the cut-off is set: at `value`, by Youden's index, or to reach the sensitivity `value`."""
-
-    kind: Literal["fixed", "youden", "sensitivity"] = "fixed"
-    value: float = 0.5
-
-    def __post_init__(self) -> None:
-        if self.kind == "sensitivity" and not 0 < self.value <= 1:
-            raise Refusal(_("The target sensitivity must be above 0 and at most 1 (100%)."))
-        if self.kind == "fixed" and not 0 < self.value < 1:
-            raise Refusal(_("The cut-off must be a probability between 0 and 1, such as 0.3."))

@@ -1,0 +1,30 @@
+"""Save a copy of a model for a stated prevalence."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from cli import shared_arguments as shared
+from cli.inputs import model_of
+from cli.output import Output, saved_output
+from engine.evaluation import external
+from engine.i18n import _
+from engine.saving.model_file import save_model
+
+
+def declare(parser: shared.Parser) -> None:
+    shared.add_model(parser)
+    shared.add_model_name(parser)
+    add = parser.add_argument
+    add(
+        "--prevalence",
+        type=shared.number,
+        required=True,
+        metavar="P",
+        help=_("the share with the disease, such as 0.05"),
+    )
+    add("--save", type=Path, required=True, metavar="MODEL", help=_("the file to write"))
+
+
+def run(given: Namespace) -> Output:
+    save_model(external.at_prevalence(model_of(given.model, given.name), given.prevalence), given.save)
+    return saved_output(given.save)

@@ -1,0 +1,1 @@
+"""Further results of an analysis. Each is a `part` of it: read with `.of(analysis)`, and worked out once."""

@@ -1,0 +1,174 @@
+"""The open project: its changes, undo, and whether it is saved. `Session` adds what follows from it."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.errors import Refusal
+from engine.formulas.columns import refreshed
+from engine.i18n import _
+from engine.project import Project
+from engine.spec import Spec
+from engine.table.table import Table
+from gui.tasks import Tasks
+
+MOST_UNDO_STEPS = 200
+FEWEST_UNDO_STEPS = 5
+MOST_UNDO_CELLS = 400_000_000  # over all the steps, should each have copied the whole table
+
+Change = Callable[[Project], Project]
+
+
+class History:
+    """Projects are immutable and share their unchanged columns, so a step is just a project."""
+
+    def __init__(self) -> None:
+        self.past: list[Project] = []
+        self.future: list[Project] = []
+        self.gesture: object = None
+
+    def record(self, replaced: Project, gesture: object = None) -> None:
+        """Changes in a row that have the same `gesture`, as from dragging a slider, are one step."""
+        if gesture is None or gesture != self.gesture:
+            affordable = MOST_UNDO_CELLS // (1 + len(replaced.table) * len(replaced.table.columns))
+            depth = min(max(affordable, FEWEST_UNDO_STEPS), MOST_UNDO_STEPS)
+            self.past = [*self.past, replaced][-depth:]
+        self.future, self.gesture = [], gesture
+
+
+class Document(QObject):
+    data_changed = Signal()  # the table, or what the session has made of it
+    typing_wanted = Signal()  # asks for a cell that is still being typed to be entered
+    saved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tasks = Tasks(self)
+        self.tasks.cancelled.connect(self._edit_cancelled)
+
+    def _begin(self, project: Project | None, path: Path | None, saved: bool) -> None:
+        self.tasks.drop("edit")
+        self.project, self.path = project, path
+        self._as_saved = project if saved else None
+        self._edits: deque[Change] = deque()
+        self._waiting: list[Callable[[], object]] = []
+        self.history = History()
+
+    def _replace_project(self, project: Project) -> None:
+        raise NotImplementedError
+
+    @property
+    def table(self) -> Table | None:
+        return self.project.table if self.project else None
+
+    @property
+    def spec(self) -> Spec:
+        """Of the current model."""
+        return self.project.spec if self.project else Spec()
+
+    @property
+    def name(self) -> str:
+        if self.path:
+            return self.path.name
+        return "" if self.table is None else self.table.source.name or _("Untitled")
+
+    @property
+    def stem(self) -> str:
+        """For naming the files that are made from this one."""
+        return Path(self.name).stem
+
+    @property
+    def unsaved(self) -> bool:
+        now, saved = self.project, self._as_saved
+        if now is None or saved is None:
+            return now is not None
+        return (now.table, now.models, now.trained) != (saved.table, saved.models, saved.trained) or self.tasks.busy(
+            "edit"
+        )
+
+    def mark_saved(self, project: Project, path: Path) -> None:
+        self._as_saved, self.path = project, path
+        self.saved.emit()
+
+    def change(self, **changes: Any) -> None:
+        """Set fields of the current model's `Spec`, or steps of its workflow."""
+        before = self.spec
+        after = before.changed(**changes)
+        gesture = self.project and (self.project.current.name, _differences(before, after))
+        self.revise(lambda project: project.with_spec(project.spec.changed(**changes)), gesture)
+
+    def revise(self, change: Change, gesture: object = None) -> None:
+        """A quick change to the project, such as to its models. It can be undone."""
+        if self.tasks.busy("edit"):
+            self._edits.append(change)
+        elif self.project and (changed := change(self.project)) is not self.project:
+            self.history.record(self.project, gesture)
+            self._replace_project(changed)
+
+    def edit(self, change: Callable[[Table], Table]) -> None:
+        self.edit_project(lambda project: project.with_table(refreshed(change(project.table))))
+
+    def edit_project(self, change: Change) -> None:
+        """Changes run off the window's thread, in order, and each can be undone. One that refuses is reported."""
+        self._edits.append(change)
+        self._next_edit()
+
+    def after_edits(self, then: Callable[[], object]) -> None:
+        """Once every change under way, even a half-typed cell, is in `project`."""
+        self.typing_wanted.emit()
+        self._waiting.append(then)
+        self._next_edit()
+
+    def undo(self) -> None:
+        self._travel(self.history.past, self.history.future)
+
+    def redo(self) -> None:
+        self._travel(self.history.future, self.history.past)
+
+    def _travel(self, towards: list[Project], away: list[Project]) -> None:
+        if self.project and towards and not self.tasks.busy("edit"):
+            away.append(self.project)
+            self.history.gesture = None
+            self._arrive_at(towards.pop())
+
+    def _arrive_at(self, project: Project) -> None:
+        """Having pressed Train is not a step that can be undone."""
+        assert self.project
+        self._replace_project(replace(project, trained=self.project.trained))
+
+    def _next_edit(self) -> None:
+        if self.project and self._edits and not self.tasks.busy("edit"):
+            before = self.project
+            work = partial(self._edits.popleft(), before)
+            self.tasks.start("edit", work, partial(self._edited, before), _("Changing the table…"), self._edit_refused)
+        while self._waiting and not self.tasks.busy("edit"):
+            self._waiting.pop(0)()
+
+    def _edited(self, before: Project, project: Project) -> None:
+        if project is not before:
+            self.history.record(before)
+            self._arrive_at(project)
+        self._next_edit()
+
+    def _edit_refused(self, refusal: Refusal) -> None:
+        self.data_changed.emit()
+        self.tasks.refused.emit(refusal)
+        self._next_edit()
+
+    def _edit_cancelled(self, lane: str) -> None:
+        if lane == "edit":
+            self._edits.clear()
+            self._waiting.clear()
+            self.data_changed.emit()
+
+
+def _differences(before: Any, after: Any) -> list[object]:
+    """The names of the fields that differ, at any depth. Lists of columns differ in themselves: each is a step."""
+    if not (hasattr(before, "__dict__") and hasattr(after, "__dict__")):
+        return [after] if isinstance(after, tuple) else []
+    return [(name, _differences(old, new)) for name, old in vars(before).items() if old != (new := vars(after)[name])]
