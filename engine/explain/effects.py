@@ -11,7 +11,7 @@ from ..cohort.cohort import Variable
 from ..errors import Refusal
 from ..formatting import number
 from ..i18n import _
-from ..model.fitting import Fit, fit, profile_of
+from ..model.fitting import Fit, fit, profiles_of
 from ..model.inference import ChiSquare, LogOdds, has_inference, joint_test, log_odds, variance_inflation
 from ..model.model import Model
 from ..progress import checkpoint, subtask
@@ -121,4 +121,4 @@ def _log_odds(found: Fit, position: int, start: float, to: float) -> LogOdds:
         multiple = float(contrast @ row / (row @ row))
         if np.abs(contrast - multiple * row).max() < 1e-9 * np.abs(contrast).max():
             return log_odds(model, row, profile, multiple)
-    return log_odds(model, contrast, profile_of(found.estimate, model.covariance, contrast))
+    return log_odds(model, contrast, profiles_of(found.estimate, model.covariance, contrast[None])[0])

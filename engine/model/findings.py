@@ -30,6 +30,9 @@ def fit_findings(model: Model) -> list[Finding]:
             "p-values, and risks may be unreliable. Choose fewer predictors, or a ridge penalty."
         )
         findings.append(Finding("several_peaks", message))
+    if any(profile and profile.low is None and profile.high is None for profile in training.profiles):
+        message = _("The patients say so little about some odds ratios that no intervals can be given for them.")
+        findings.append(Finding("several_peaks", message))
     if training.constant:
         message = _("Set aside because every patient has the same value: {names}.")
         findings.append(Finding("constant", message.format(names=some_of(training.constant))))
@@ -97,6 +100,10 @@ def _not_converged(model: Model) -> str:
             "The step size α is too large: it overshoots, and the cost goes up instead of down. "
             "A step of {alpha} or less is safe."
         ).format(alpha=formatting.number(0.99 * training.safe_alpha, 3))
+    if training.ending == "unreachable":
+        return _("No fit reaches the target cost: even the best one costs more. Raise the target, or add terms.")
+    if training.ending == "too slow":
+        return _("At this pace the target cost is out of reach. Raise the step size α, or standardise the predictors.")
     if target and training.cost < target:
         return _(
             "Training stopped at the target cost, before the best fit was reached. The coefficients are not final."

@@ -14,10 +14,13 @@ from ..i18n import _
 from ..parallel import sharing_threads
 from ..progress import checkpoint
 from ..ranking import Ranking
-from ..solvers.firth import SeveralPeaks, penalised_ratio, profile
+from ..solvers.firth import penalised_ratio
 from ..solvers.objective import sigmoid
+from ..solvers.profiles import SeveralPeaks, profiles
+from ..solvers.steps import positive_inverse
 from ..workflow.cutoff import CutoffRule
 from ..workflow.estimation import Estimate
+from ..workflow.expansion import refusing_overflow
 from ..workflow.folds import patients_of
 from ..workflow.recipe import Recipe
 from ..workflow.trace import Trace
@@ -59,7 +62,8 @@ class Fit:
 @sharing_threads()
 def fit(candidates: Cohort, workflow: Workflow, trace: Trace | None = None, profiles: bool = True) -> Fit:
     """`profiles=False` skips Firth's slow profile intervals, for a caller that will not read them."""
-    training_range = describe_range(candidates)  # first, since it refuses values that would spoil the fit
+    with refusing_overflow(candidates):
+        training_range = describe_range(candidates)  # first, since it refuses values that would spoil the fit
     lessons, recipe = workflow.learn(candidates, trace), workflow.recipe
     cohort, estimate = lessons.expansion.cohort, lessons.estimate
     if len(cohort.variables) < len(candidates.variables):
@@ -97,6 +101,7 @@ def fit(candidates: Cohort, workflow: Workflow, trace: Trace | None = None, prof
         collinear=lessons.expansion.collinear,
         separation=Separation(estimate.separation, _lone_causes(cohort)) if estimate.separation else None,
         safe_alpha=estimate.safe_alpha,
+        ending=estimate.ending,
         several_peaks=estimate.several_peaks,
     )
     if (
@@ -125,33 +130,33 @@ def with_cutoff(fitted: Fit, rule: CutoffRule) -> Fit:
     return replace(fitted, model=model)
 
 
-def profile_of(estimate: Estimate, covariance: Floats, contrast: Floats) -> Profile | None:
-    """Firth's interval for contrast·θ, or None where Wald's is the same for all practical purposes."""
+def profiles_of(estimate: Estimate, covariance: Floats, contrasts: Floats) -> list[Profile | None]:
+    """Firth's interval for each contrast·θ, or None where Wald's is the same for all practical purposes."""
     try:
-        return _profile(estimate, covariance, contrast)
+        return _profiles(estimate, covariance, contrasts)
     except SeveralPeaks:
-        return Profile(None, None, None)
+        return [Profile(None, None, None)] * len(contrasts)
 
 
 def _with_profiles(training: Training, estimate: Estimate, covariance: Floats) -> Training:
-    contrasts, limits = estimate.design.to_own_units()[1][1:], []
     try:
-        for done, contrast in enumerate(contrasts):
-            checkpoint(done / len(contrasts))
-            limits.append(_profile(estimate, covariance, contrast))
+        limits = _profiles(estimate, covariance, estimate.design.to_own_units()[1][1:])
         ratio = penalised_ratio(estimate.objective, estimate.solution)
     except SeveralPeaks:
         return replace(training, several_peaks=True)
     return replace(training, profiles=(None, *limits), penalised_ratio=ratio)
 
 
-def _profile(estimate: Estimate, covariance: Floats, contrast: Floats) -> Profile | None:
-    spread = covariance @ contrast
-    one_error = spread / math.sqrt(contrast @ spread)
-    if np.abs(estimate.objective.matrix.times(one_error)).max() < NEARLY_QUADRATIC:
-        return None
-    limits = profile(estimate.objective, estimate.solution, contrast, Z)
-    return Profile(*(value if math.isfinite(value) else None for value in limits))
+def _profiles(estimate: Estimate, covariance: Floats, contrasts: Floats) -> list[Profile | None]:
+    matrix, spreads = estimate.objective.matrix, contrasts @ covariance
+    one_error = spreads / np.sqrt(np.vecdot(contrasts, spreads))[:, None]
+    reach = np.max([np.abs(one_error @ matrix.block(rows)).max(axis=1) for rows in matrix.blocks], axis=0)
+    curved = reach >= NEARLY_QUADRATIC
+    limits = iter(profiles(estimate.objective, estimate.solution, contrasts[curved], Z).tolist())
+    return [
+        Profile(*(value if math.isfinite(value) else None for value in next(limits))) if needed else None
+        for needed in curved
+    ]
 
 
 def _candidate_terms(candidates: Cohort, recipe: Recipe) -> int:
@@ -187,8 +192,7 @@ def _covariance(information: Floats, prior_precision: float, converged: bool) ->
     precision = information + prior_precision * np.diag(np.minimum(np.arange(len(information)), 1))
     scale = np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
     with suppress(np.linalg.LinAlgError):
-        whiten = np.linalg.inv(np.linalg.cholesky(precision / scale))
-        inflation = whiten.T @ whiten
+        inflation = positive_inverse(precision / scale)
         if inflation.max() < MOST_INFLATION:
             return np.asarray(inflation / scale)
     raise Refusal(

@@ -8,6 +8,7 @@ from ..cohort.cohort import Exclusions, Outcome, Variable
 from ..design.design import Design
 from ..errors import Refusal
 from ..i18n import _
+from ..solvers.gradient_descent import Ending
 from ..solvers.separation import Kind
 from ..workflow.cutoff import CutoffRule
 from ..workflow.recipe import Method, Recipe
@@ -52,6 +53,7 @@ class Training:
     collinear: tuple[str, ...] = ()
     separation: Separation | None = None
     safe_alpha: float | None = None
+    ending: Ending | None = None  # of gradient descent
     profiles: tuple[Profile | None, ...] = ()  # Firth only: per coefficient, None where Wald's interval serves
     penalised_ratio: float | None = None
     several_peaks: bool = False  # Firth only: quite different coefficients fit as well, so these have no intervals

@@ -12,7 +12,7 @@ from ..design.matrix import Matrix
 from ..errors import Refusal
 from ..i18n import _
 from ..solvers.firth import highest_peak
-from ..solvers.gradient_descent import gradient_descent, safe_step
+from ..solvers.gradient_descent import Ending, gradient_descent, safe_step
 from ..solvers.newton import MOST_STEPS, Solution, newton
 from ..solvers.objective import Objective, sigmoid, signs_of
 from ..solvers.path import FOLDS, LambdaSearch, Penalty, penalise, search_lambda
@@ -37,6 +37,7 @@ class Estimate:
     search: LambdaSearch | None = None
     safe_alpha: float | None = None  # given when the user's α overshot
     several_peaks: bool = False
+    ending: Ending | None = None  # of gradient descent
 
     @property
     def design(self) -> Design:
@@ -51,9 +52,8 @@ def estimate(cohort: Cohort, learnt: Learnt, recipe: Recipe, trace: Trace | None
     objective = Objective(learnt.matrix, signs_of(cohort.diseased))
     if recipe.method == "firth":
         return _firth(cohort, objective, recipe.iterations, trace)
-    trace = trace or Trace()
     if recipe.method == "maximum-likelihood":
-        return _maximum_likelihood(cohort, learnt, objective, recipe, trace)
+        return _maximum_likelihood(cohort, learnt, objective, recipe, trace or Trace())
 
     penalty: Penalty = "ridge" if recipe.method == "ridge" else "lasso"
     if not recipe.standardize:
@@ -62,8 +62,13 @@ def estimate(cohort: Cohort, learnt: Learnt, recipe: Recipe, trace: Trace | None
     strength = float(search.strengths[search.best]) if search else recipe.strength or 0
     objective = penalise(objective, penalty, strength)
     if recipe.solver != "newton":
-        return replace(_first_order(objective, recipe, trace), search=search)
-    solution = _newton(objective, learnt, recipe.iterations, trace)
+        return replace(_first_order(objective, recipe, trace or Trace()), search=search)
+    if search and not recipe.iterations and (trace is None or objective.costly):
+        # The search has all but finished the fit. A small one starts afresh, so that there is a curve to watch.
+        (trace := trace or Trace()).start(objective.matrix.design)
+        solution = newton(objective, search.thetas[[search.best]], watch=trace)
+    else:
+        solution = _newton(objective, learnt, recipe.iterations, trace or Trace())
     return Estimate(objective, solution, solution.theta[0], recipe.method, search=search)
 
 
@@ -110,8 +115,10 @@ def _first_order(objective: Objective, recipe: Recipe, trace: Trace) -> Estimate
         descent = gradient_descent(objective, alpha, recipe.iterations, recipe.stop_below, trace)
     verdict = newton(objective, descent.theta[None], tolerance=NEGLIGIBLE_GAIN, most_steps=0)
     solution = replace(verdict, theta=descent.theta[None], iterations=descent.iterations)
-    safe_alpha = safe_step(objective) if descent.overshot and not verdict.converged[0] else None
-    return Estimate(objective, solution, descent.theta, recipe.method, safe_alpha=safe_alpha)
+    safe_alpha = (
+        safe_step(objective) if descent.ending in ("diverged", "oscillating") and not verdict.converged[0] else None
+    )
+    return Estimate(objective, solution, descent.theta, recipe.method, safe_alpha=safe_alpha, ending=descent.ending)
 
 
 def _firth(cohort: Cohort, objective: Objective, most_steps: int | None, trace: Trace | None) -> Estimate:

@@ -1,5 +1,7 @@
 """The step from predictors to terms: knots, scales, and setting aside what adds nothing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,11 +60,17 @@ def _learn_terms(cohort: Cohort, recipe: Recipe) -> Learnt:
                 "Choose fewer predictors, or a ridge or lasso penalty."
             ).format(terms=len(terms) - 1, rows=len(cohort))
         )
+    with refusing_overflow(cohort):
+        if not recipe.standardize and _largest_raw_term(cohort, recipe) > LARGEST_RAW_TERM:
+            raise FloatingPointError
+        return learn_design(cohort, terms, knots, recipe.penalised)
+
+
+@contextmanager
+def refusing_overflow(cohort: Cohort) -> Iterator[None]:
     try:
         with np.errstate(over="raise", invalid="raise"):
-            if not recipe.standardize and _largest_raw_term(cohort, recipe) > LARGEST_RAW_TERM:
-                raise FloatingPointError
-            return learn_design(cohort, terms, knots, recipe.penalised)
+            yield
     except FloatingPointError:
         largest = int(np.argmax([np.abs(column).max() for column in cohort.columns]))
         message = _("“{name}” holds numbers too large to compute with.")

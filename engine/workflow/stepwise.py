@@ -186,8 +186,7 @@ def lasso_survivors(
         expansion = expand(cohort, lasso)
         matrix, variables = expansion.learnt.matrix, expansion.cohort.variables
         search = search_on_patients(cohort, Objective(matrix, signs_of(cohort.diseased)), "lasso", recipe.seed)
-        limit = search.loss[search.best] + one_error * search.error[search.best]
-        theta = search.thetas[np.argmax(search.loss <= limit)]
+        theta = search.thetas[search.within_one_error if one_error else search.best]
         used = {
             factor.variable for term, value in zip(matrix.design.terms, theta, strict=True) if value for factor in term
         }
