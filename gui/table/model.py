@@ -1,7 +1,8 @@
 """A table as Qt sees it. Nothing here grows with the rows.
 
-A *line* is a place on screen and a *row* a place in the table: they differ once it is sorted. The first section
-holds the risk, so a column's section is its position plus one. The last line is blank, to type a new patient into.
+A *line* is a place on screen and a *row* a place in the table: they differ once it is sorted. Likewise a *section*
+is a place on screen and a *position* a column's place in the table. The first section holds the risk. The last line
+is blank, to type a new patient into.
 """
 
 from typing import Any
@@ -11,14 +12,13 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor, QFont
 
 from engine import formatting
-from engine.arrays import Flags, Floats, Indices
-from engine.cohort.building import exclusion_reason
+from engine.arrays import Flags, Indices
 from engine.i18n import _
-from engine.model.fitting import Fit
 from engine.table.column import Column
 from engine.table.numbers import read_number
 from engine.table.table import Table
-from gui.table.marks import Marks, place_in
+from gui.table.marks import Marks
+from gui.table.scores import Score, Scores
 from gui.theme import colours, font
 from gui.widgets.basics import tip
 
@@ -26,11 +26,15 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 RISK = 0
-WRONG = "×"
+WRONG, HELD_OUT, DERIVED = "×", "◆", "ƒ"
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+
+
+def heading(column: Column) -> str:
+    return f"{DERIVED} {column.caption}" if column.formula else column.caption
 
 
 def shortened(column: Column, row: int) -> str:
@@ -47,10 +51,12 @@ class PatientsModel(QAbstractTableModel):
         super().__init__(parent)
         self.table: Table | None = None
         self.marks: Marks | None = None
-        self.scores: tuple[Fit, Floats] | None = None
+        self.scores: Scores | None = None
+        self.has_test_set = False
+        self.positions: list[int] = []  # of the columns, in the order shown
         self.order: Indices | None = None  # each line's row; lines past its end are their own rows
         self.chosen: Flags = np.zeros(0, bool)  # by row
-        self.chosen_columns = range(0)
+        self.chosen_columns = range(0)  # places in `positions`
         self.pending: dict[tuple[int, int], str] = {}  # typed, and on its way into the table
         self.locked = False
         self.lines = self.sections = 0
@@ -67,6 +73,22 @@ class PatientsModel(QAbstractTableModel):
 
     def line_of(self, row: int) -> int:
         return int((self.order == row).argmax()) if self.order is not None and row < len(self.order) else row
+
+    def position_at(self, section: int) -> int:
+        """-1 for the risk."""
+        return self.positions[section - 1] if RISK < section <= len(self.positions) else -1
+
+    def column_at(self, section: int) -> Column | None:
+        position = self.position_at(section)
+        return self.table.columns[position] if self.table is not None and position >= 0 else None
+
+    def is_typed_into(self, section: int) -> bool:
+        column = self.column_at(section)
+        return column is not None and not column.formula
+
+    @property
+    def chosen_positions(self) -> list[int]:
+        return self.positions[self.chosen_columns.start : self.chosen_columns.stop]
 
     def fit_shape(self) -> None:
         """Grow or shrink at the ends: a reset would close the cell being typed into."""
@@ -99,11 +121,11 @@ class PatientsModel(QAbstractTableModel):
         return 0 if parent.isValid() else self.sections
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _READ_ONLY if index.column() == RISK or self.locked else _EDITABLE
+        return _EDITABLE if self.is_typed_into(index.column()) and not self.locked else _READ_ONLY
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if not self.locked and value.strip() != self.data(index, Role.EditRole).strip():
-            row, column = self.row_at(index.row()), index.column() - 1
+            row, column = self.row_at(index.row()), self.position_at(index.column())
             self.pending[row, column] = value
             self.fit_shape()
             self.typed.emit(row, column, value)
@@ -112,13 +134,14 @@ class PatientsModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
             if role == Role.DisplayRole:
-                return "+" if section == self.lines - 1 else str(self.row_at(section) + 1)
+                row = self.row_at(section)
+                return "+" if section == self.lines - 1 else f"{HELD_OUT} " * self._held_out(row) + str(row + 1)
             return RIGHT if role == Role.TextAlignmentRole else None
         if self.table is None or section > len(self.table.columns):
             return None
-        column = None if section == RISK else self.table.columns[section - 1]
+        column = self.column_at(section)
         if role == Role.DisplayRole:
-            return column.caption if column else _("Risk")
+            return heading(column) if column else _("Predicted") if self.has_test_set else _("Risk")
         if role == Role.TextAlignmentRole:
             return LEFT if column and column.kind != "number" else RIGHT
         if role == Role.ToolTipRole:
@@ -126,15 +149,15 @@ class PatientsModel(QAbstractTableModel):
         return self._bold if role == Role.FontRole and column and column.role == "outcome" else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        table, row, position = self.table, self.row_at(index.row()), index.column() - 1
-        if table is None or position >= len(table.columns):
+        table, row, position = self.table, self.row_at(index.row()), self.position_at(index.column())
+        if table is None or index.column() > len(table.columns):
             return None
         column = table.columns[position] if position >= 0 else None
         if role in (Role.DisplayRole, Role.EditRole):
             if (row, position) in self.pending or row >= len(table):
                 return self.pending.get((row, position), "")
             if column is None:
-                return self._risk_text(table, row)
+                return self._risk_text(row)
             return column.text(row) if role == Role.EditRole else shortened(column, row)
         if role == Role.TextAlignmentRole:
             return LEFT if column and column.kind != "number" else RIGHT
@@ -151,8 +174,8 @@ class PatientsModel(QAbstractTableModel):
         assert self.table is not None
         theme, left_out, is_risk = colours(), self._left_out(row), position < 0
         stray = self.marks is not None and self.marks.is_stray(row, position)
-        wrong = is_risk and self._score(row)[1]
-        chosen = row < len(self.chosen) and self.chosen[row] and (is_risk or position in self.chosen_columns)
+        wrong = is_risk and self._is_wrong(row)
+        chosen = row < len(self.chosen) and self.chosen[row] and (is_risk or position in self.chosen_positions)
         if role == Role.FontRole:
             return self._bold if stray or wrong else self._italic if left_out else None
         if role == Role.BackgroundRole:
@@ -163,45 +186,56 @@ class PatientsModel(QAbstractTableModel):
             return QColor(theme.caution if stray else theme.poor)
         if left_out:
             return QColor(theme.muted if chosen or is_risk else theme.disabled)
+        if is_risk and self._held_out(row):
+            return QColor(theme.accent)
         return QColor(theme.muted) if not is_risk and self.table.columns[position].role == "unused" else None
 
     def remark(self, row: int, position: int) -> str:
         """What is special about a cell or its row, if anything."""
         if self.marks and self.marks.is_stray(row, position):
-            return _("Row {row}: “{text}” is not a number. Correct it, or decide under Columns.").format(
+            return _("Row {row}: “{text}” is not a number. Correct it, or decide on the Data page.").format(
                 row=row + 1, text=self.marks.table.text(row, position)
             )
         if self.marks and self._left_out(row):
-            return _("Row {row} is left out. {reason}.").format(
-                row=row + 1, reason=exclusion_reason(self.marks.table, row)
+            return _("Row {row} is left out. {reason}.").format(row=row + 1, reason=self.marks.reason(row)[1])
+        if position >= 0 and self.table is not None and (derived := self.table.columns[position]).formula:
+            return _("“{column}” is worked out as {formula}, so it cannot be typed into.").format(
+                column=derived.title, formula=derived.formula
             )
-        if self._score(row)[1]:
+        if self._is_wrong(row):
             return _("Row {row} is misclassified: the call at the cut-off is not the outcome.").format(row=row + 1)
         return ""
 
     def _left_out(self, row: int) -> bool:
         return self.marks is not None and row < len(self.marks.left_out) and bool(self.marks.left_out[row])
 
-    def _score(self, row: int) -> tuple[float | None, bool]:
-        """The risk, and whether the call is wrong."""
-        if self.scores is None or (patient := place_in(self.scores[0].cohort.rows, row)) is None:
-            return None, False
-        fit, risks = self.scores
-        return float(risks[patient]), bool((risks[patient] >= fit.model.cutoff) != fit.cohort.diseased[patient])
+    def _held_out(self, row: int) -> bool:
+        return self.marks is not None and self.marks.is_held_out(row)
 
-    def _risk_text(self, table: Table, row: int) -> str:
-        if self._left_out(row):
-            return _("no value") if place_in(table.excluded, row) is None else _("excluded")
-        risk, wrong = self._score(row)
-        return "" if risk is None else f"{WRONG} " * wrong + formatting.risk(risk)
+    def _score(self, row: int) -> Score | None:
+        return self.scores.of(row) if self.scores else None
+
+    def _is_wrong(self, row: int) -> bool:
+        score = self._score(row)
+        return score is not None and score.wrong
+
+    def _risk_text(self, row: int) -> str:
+        if self.marks and self._left_out(row):
+            return self.marks.reason(row)[0]
+        if (score := self._score(row)) is None:
+            return ""
+        return f"{WRONG} " * score.wrong + formatting.risk(score.risk) + f" → {score.call}" * self.has_test_set
 
 
 def _about(column: Column | None) -> str:
     if column is None:
-        return _("The model's probability of disease")
+        return _("The model's probability of the outcome")
     texts = {
         "predictor": _("{column}: a predictor"),
         "outcome": _("{column}: the outcome"),
+        "patient": _("{column}: says which rows are of one patient"),
+        "count": _("{column}: the number of patients that each row stands for"),
         "unused": _("{column}: not used by the model"),
     }
-    return texts[column.role].format(column=column.caption)
+    name = f"{column.caption} = {column.formula}" if column.formula else column.caption
+    return texts[column.role].format(column=name)

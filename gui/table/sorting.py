@@ -7,13 +7,11 @@ from PySide6.QtCore import QObject
 
 from engine.arrays import Floats, Indices
 from engine.i18n import _
-from engine.model.fitting import Fit
 from engine.table.table import Table
 from gui.table.model import RISK
+from gui.table.scores import Scores
 from gui.table.view import PatientsView
 from gui.tasks import Tasks
-
-LANE = "sort"
 
 
 class Sorter(QObject):
@@ -23,40 +21,58 @@ class Sorter(QObject):
         super().__init__(view)
         self._view, self._patients, self._tasks = view, view.patients, tasks
         self._by: tuple[int, bool] | None = None  # a section, and whether it descends
-        self._risks: Floats | None = None
+        self._before_click: tuple[int, bool] | None = None
+        self._scores: Scores | None = None  # what the order by risk is of
+        self._lane = f"sort {id(self)}"
         view.horizontalHeader().sectionClicked.connect(self.cycle)
         self.reset()
 
     def cycle(self, section: int) -> None:
         """Ascending, descending, then the file's order."""
         self._view.finish_typing()
+        self._before_click = self._by
         if self._by == (section, True) or (section == RISK and self._patients.scores is None):
             self.reset()
         else:
             self._sort(section, self._by == (section, False))
 
+    def take_back_click(self) -> None:
+        """The first click of a double-click was not meant to sort."""
+        if self._before_click:
+            self._sort(*self._before_click)
+        else:
+            self.reset()
+
+    def gather(self, rows: Indices) -> None:
+        """Bring these rows to the top."""
+        if self._patients.table is not None:
+            others = np.ones(len(self._patients.table), bool)
+            others[rows] = False
+            self._forget()
+            self._show(np.concatenate([rows, np.flatnonzero(others)]))
+
     def reset(self) -> None:
         self._forget()
         self._show(None)
 
-    def table_replaced(self, old: Table, new: Table) -> None:
-        if len(old.columns) != len(new.columns):
+    def table_replaced(self, old: Table, new: Table, columns_moved: bool) -> None:
+        if columns_moved:
             self._forget()
         if len(old) != len(new) and not (self._patients.pending and len(new) > len(old)):
             self._patients.order = None
             if self._by and self._by[0] != RISK:
                 self._sort(*self._by)
-            self._risks = None
-        elif (by := self._by) and (by[0] == RISK or old.columns[by[0] - 1] is not new.columns[by[0] - 1]):
+            self._scores = None
+        elif (by := self._by) and (by[0] == RISK or self._patients.column_at(by[0]) not in old.columns):
             self._forget()
 
     def scores_changed(self) -> None:
         scores = self._patients.scores
-        if self._by and self._by[0] == RISK and scores and scores[1] is not self._risks:
+        if self._by and self._by[0] == RISK and scores and not _same_risks(scores, self._scores):
             self._sort(*self._by)
 
     def _forget(self) -> None:
-        self._tasks.drop(LANE)
+        self._tasks.drop(self._lane)
         self._by = None
         self._indicate()
 
@@ -64,11 +80,11 @@ class Sorter(QObject):
         table, scores = self._patients.table, self._patients.scores
         if table is None:
             return
-        key = partial(_key_of, table, section - 1)
+        key = partial(_key_of, table, self._patients.position_at(section))
         if section == RISK and scores:
-            key, self._risks = partial(_risk_by_row, len(table), *scores), scores[1]
+            key, self._scores = partial(scores.by_row, len(table)), scores
         self._by = (section, descending)
-        self._tasks.start(LANE, lambda: _ordered(key(), descending), self._show, _("Sorting…"))
+        self._tasks.start(self._lane, lambda: _ordered(key(), descending), self._show, _("Sorting…"))
 
     def _show(self, order: Indices | None) -> None:
         view, patients = self._view, self._patients
@@ -95,10 +111,8 @@ def _key_of(table: Table, column: int) -> Floats:
     return table.columns[column].sort_key
 
 
-def _risk_by_row(rows: int, fit: Fit, risks: Floats) -> Floats:
-    key = np.full(rows, np.nan)
-    key[fit.cohort.rows] = risks
-    return key
+def _same_risks(one: Scores, other: Scores | None) -> bool:
+    return other is not None and one.development[1] is other.development[1] and len(one.sets) == len(other.sets)
 
 
 def _ordered(key: Floats, descending: bool) -> Indices:

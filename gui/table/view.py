@@ -1,9 +1,10 @@
 """The grid of patients. It keeps its own selection, because Qt's asks about every selected cell on each repaint."""
 
+from bisect import bisect_left
+
 import numpy as np
-from PySide6.QtCore import QModelIndex, QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import (
-    QColor,
     QFontMetrics,
     QKeyEvent,
     QMouseEvent,
@@ -15,13 +16,15 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, 
 
 from engine.arrays import Flags, Indices
 from engine.i18n import _
-from gui.table.model import RISK, WRONG, PatientsModel, shortened
+from gui.table.headings import Headings
+from gui.table.model import HELD_OUT, RISK, WRONG, PatientsModel, heading, shortened
 from gui.theme import colours, font
 
 ROW_HEIGHT = 23
 PADDING = 12
 NARROWEST, WIDEST = 48, 150
 SAMPLED_CELLS = 2000
+FEW_COLUMNS = 4  # so few are narrowed to fit, rather than scrolled
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 MOVES = (
     Key.Key_Up,
@@ -35,28 +38,6 @@ MOVES = (
 )
 
 
-class Headings(QHeaderView):
-    """The sort mark stands above a name, where it takes none of a narrow column's width."""
-
-    def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self.sorted_by: tuple[int, bool] | None = None  # a section, and whether it descends
-        self.setSectionsClickable(True)
-        self.setTextElideMode(Qt.TextElideMode.ElideRight)
-        self.setFixedHeight(ROW_HEIGHT + 7)
-
-    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        painter.save()
-        super().paintSection(painter, rect, section)
-        painter.restore()
-        if self.sorted_by and self.sorted_by[0] == section:
-            x, (point, base) = rect.center().x(), (7, 2) if self.sorted_by[1] else (2, 7)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours().accent))
-            painter.drawPolygon([QPoint(x - 5, base), QPoint(x + 5, base), QPoint(x, point)])
-
-
 class PatientsView(QTableView):
     chose = Signal(object)  # rows, ascending
 
@@ -66,7 +47,7 @@ class PatientsView(QTableView):
         self._anchor = (0, 1)  # the line and section where a range starts
         self._before: Flags | None = None  # what a Ctrl-click adds to
         self._widths: list[int] = []
-        self._share = 0  # of the spare width, for each column
+        self._shared: list[int] = []  # the widths once they are fitted to the room there is
         self._early_keys: list[QKeyEvent] = []
         self.headings = Headings()
         self.setHorizontalHeader(self.headings)
@@ -88,7 +69,8 @@ class PatientsView(QTableView):
     def redraw(self) -> None:
         """Not `dataChanged`, which would overwrite the cell being typed into."""
         numbers = self.verticalHeader()
-        width = self.fontMetrics().horizontalAdvance("0" * max(2, len(str(self.patients.lines)))) + PADDING
+        widest = f"{HELD_OUT} " * self.patients.has_test_set + "0" * max(2, len(str(self.patients.lines)))
+        width = self.fontMetrics().horizontalAdvance(widest) + PADDING
         if width != numbers.maximumWidth():
             numbers.setFixedWidth(width)
             self.updateGeometries()
@@ -104,22 +86,35 @@ class PatientsView(QTableView):
             return
         measure, bold = self.fontMetrics().horizontalAdvance, QFontMetrics(font(bold=True))
         rows = range(min(len(table), 40, SAMPLED_CELLS // len(table.columns)))
-        self._widths = [max(map(bold.horizontalAdvance, (f"{WRONG} >99.9%", _("Risk")))) + PADDING]
-        self._widths[RISK] = max(self._widths[RISK], *(measure(text) + 8 for text in (_("excluded"), _("no value"))))
-        for column in table.columns:
+        risks = [f"{WRONG} >99.9%", _("Risk")]
+        if self.patients.has_test_set and table.outcome is not None:
+            call = max((table.text(row, table.outcome) for row in rows), key=len, default="")
+            risks = [f"{WRONG} 99.9% → {call[:12]}", _("Predicted")]
+        self._widths = [max(map(bold.horizontalAdvance, risks)) + PADDING]
+        self._widths[RISK] = max(
+            self._widths[RISK], *(measure(text) + 8 for text in (_("excluded"), _("no value"), _("by rule")))
+        )
+        for column in (table.columns[position] for position in self.patients.positions):
             longest = max((shortened(column, row) for row in rows), key=len, default="")
-            name = (bold.horizontalAdvance if column.role == "outcome" else measure)(column.caption)
+            name = (bold.horizontalAdvance if column.role == "outcome" else measure)(heading(column))
             self._widths.append(min(max(name + PADDING, measure(longest) + PADDING + 4, NARROWEST), WIDEST))
         self._share_width(always=True)
 
     def _share_width(self, always: bool = False) -> None:
-        share = min(max(self.viewport().width() - sum(self._widths), 0) // max(len(self._widths), 1), 40)
-        if always or share != self._share:
-            self._share = share
-            for section, width in enumerate(self._widths):
-                self.setColumnWidth(section, width + share)
+        widths, room = self._widths, self.viewport().width()
+        if 1 < len(widths) <= FEW_COLUMNS + 1:
+            for most in range(WIDEST, NARROWEST, -2):
+                if sum(widths := [widths[RISK], *(min(width, most) for width in widths[1:])]) <= room:
+                    break
+        share = min(max(room - sum(widths), 0) // max(len(widths), 1), 40)
+        shared = [width + share for width in widths]
+        if always or shared != self._shared:
+            self._shared = shared
+            for section, width in enumerate(shared):
+                self.setColumnWidth(section, width)
 
     def finish_typing(self) -> None:
+        self.headings.finish_renaming()
         if self.state() == QTableView.State.EditingState and (editor := self.indexWidget(self.currentIndex())):
             self.commitData(editor)
             self.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
@@ -222,19 +217,23 @@ class PatientsView(QTableView):
         super().closeEditor(editor, hints.NoHint if hint == hints.SubmitModelCache else hint)
         if hint == hints.SubmitModelCache:
             line, section = self.currentIndex().row() + 1, self.currentIndex().column()
-            starts_anew = section == self.patients.sections - 1 and line == self.patients.lines - 1
-            self.go_to(min(line, self.patients.lines - 1), 1 if starts_anew else section)
+            typed = self._typed_sections() or [section]
+            starts_anew = section == typed[-1] and line == self.patients.lines - 1
+            self.go_to(min(line, self.patients.lines - 1), typed[0] if starts_anew else section)
         if hint in (hints.SubmitModelCache, hints.EditNextItem, hints.EditPreviousItem):
             self.choose_current()
 
     def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
         steps = {QTableView.CursorAction.MoveNext: 1, QTableView.CursorAction.MovePrevious: -1}
-        here, columns = self.currentIndex(), self.patients.sections - 1
-        if action not in steps or columns < 1:
+        if action not in steps or not (typed := self._typed_sections()):
             return super().moveCursor(action, modifiers)
-        cell = here.row() * columns + here.column() - 1 + steps[action] if here.isValid() else 0
-        line, position = divmod(min(max(cell, 0), self.patients.lines * columns - 1), columns)
-        return self.patients.index(line, position + 1)
+        here, columns = self.currentIndex(), len(typed)
+        cell = here.row() * columns + bisect_left(typed, here.column()) + steps[action] if here.isValid() else 0
+        line, place = divmod(min(max(cell, 0), self.patients.lines * columns - 1), columns)
+        return self.patients.index(line, typed[place])
+
+    def _typed_sections(self) -> list[int]:
+        return list(filter(self.patients.is_typed_into, range(self.patients.sections)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
