@@ -1,5 +1,6 @@
 """A drawing as a picture file, on white. Lines and text keep their proportions at any resolution."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,10 +8,12 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
+from gui.plots.pdf_text import with_true_characters
 from gui.plots.plot import Drawing, Plot
 from gui.theme import LIGHT
 
 SCREEN_DPI = 96
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 Size = tuple[int, int]  # in 96ths of an inch
 
 
@@ -45,7 +48,7 @@ def as_svg(drawing: Drawing, size: Size) -> bytes:
         generator.setViewBox(QRect(0, 0, *size))
         generator.setTitle("LogitDesk")
         _paint(drawing, size, generator)
-        return bytes(buffer.data().data())
+        return _NOT_XML.sub(" ", bytes(buffer.data().data()).decode(errors="replace")).encode()
 
 
 def as_pdf(drawing: Drawing, size: Size) -> bytes:
@@ -57,7 +60,7 @@ def as_pdf(drawing: Drawing, size: Size) -> bytes:
         )
         writer.setPageMargins(QMarginsF())
         _paint(drawing, size, writer)
-        return bytes(buffer.data().data())
+        return with_true_characters(bytes(buffer.data().data()))
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from PySide6.QtGui import (
 from engine import __version__
 from engine.progress import checkpoint
 from gui.plots.export import SCREEN_DPI
+from gui.plots.pdf_text import with_true_characters, without_ligatures
 from gui.report.blocks import (
     CELL_PADDING,
     LINE_SPACING,
@@ -77,7 +78,7 @@ def write_pdf(report: Report, images: Mapping[Picture, bytes], stream: BinaryIO)
                 checkpoint()
                 strip.paint(painter, top)
             _Text(f"{number} / {len(pages)}", LOOKS["note"], TEXT_WIDTH, CENTRE).paint(painter, 0, TEXT_HEIGHT + 24)
-    stream.write(buffer.data().data())
+    stream.write(with_true_characters(bytes(buffer.data().data())))
 
 
 def paginate(strips: list[Strip]) -> list[Page]:
@@ -109,7 +110,8 @@ class _Text:
 
     def __init__(self, text: str, look: Look, width: float, align: Qt.AlignmentFlag = LEFT, bold: int = 0) -> None:
         """The first `bold` characters are bold."""
-        self.look, self.step, self.layout = look, LINE_SPACING * look.pixels, QTextLayout(text, look.font())
+        self.look, self.step = look, LINE_SPACING * look.pixels
+        self.layout = QTextLayout(text, without_ligatures(look.font()))
         option = QTextOption(align)
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         option.setUseDesignMetrics(True)
