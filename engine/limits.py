@@ -5,3 +5,4 @@ MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_TERMS = 1_000
 MAX_DEGREE = 6
+SHEET_ROWS = 1_048_576  # of a workbook, with its header
