@@ -12,7 +12,7 @@ from typing import TextIO
 import numpy as np
 
 from ..errors import Refusal
-from ..i18n import N_, _
+from ..i18n import N_, _, language
 from ..limits import MAX_COLUMNS
 from ..progress import checkpoint
 from ..table.table import ReadOptions, Source, Table, check_size
@@ -47,7 +47,11 @@ _LONGEST_LINE = 1 << 22
 _ROWS_ABOVE_DATA = 1000
 _CELL_ENDS = bytes.maketrans(b",;\t\r", b"\n" * 4)
 _NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
-_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|head|meta|style|table)\b", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"\s*(?:<(?:\?xml|!doctype|!--|(?:html|head|body|meta|style|script|link|table|div|form|span|p)[\s>])|mime-version:)"
+    r"|.{0,20000}<table\b.{0,5000}<t[dh]\b",
+    re.IGNORECASE | re.DOTALL,
+)
 # Exports write ="007" or '007, or pad a cell with a tab, so that Excel keeps it as text.
 _KEPT_AS_TEXT = {
     '="': re.compile(r'''(?<![^\n,;\t])(?:="([^"\n]*)"|"=""([^"\n]*)""")(?![^\n,;\t])'''),
@@ -93,10 +97,19 @@ def _survey(path: Path) -> tuple[int, bytes]:
 def _encoding_of(sample: bytes) -> str:
     import chardet
 
-    found = chardet.detect(sample, max_bytes=20_000, include_encodings=ENCODINGS, compat_names=False)["encoding"]
-    if found is None:
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=20_000, include_encodings=ENCODINGS, compat_names=False
+    )
+    # Symbols such as μ and ↑ fit GBK and Big5 about equally well.
+    best = max(guesses, key=lambda guess: guess["confidence"] * (2 if guess["encoding"] == usual_encoding() else 1))
+    if best["encoding"] is None:
         raise Refusal(_("This is not a text file or a spreadsheet: it holds binary data, such as NUL characters."))
-    return found
+    return best["encoding"]
+
+
+def usual_encoding() -> str | None:
+    """That of older files in the user's language, if it is Chinese."""
+    return {"zh_CN": "gb18030", "zh_TW": "big5hkscs"}.get(language())
 
 
 def read_stream(stream: TextIO, options: ReadOptions, as_typed: bool, lines: int) -> Table:

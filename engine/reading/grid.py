@@ -1,7 +1,7 @@
 """Rows of raw cells, arriving in batches, become a table."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -12,7 +12,8 @@ from ..errors import Refusal
 from ..i18n import _
 from ..progress import checkpoint
 from ..table.cells import NO_ROWS, Cells, Coded, Numbers, Spelt, per_row
-from ..table.guessing import guess_column, kind_of, with_default_outcome
+from ..table.guarding import unguarded
+from ..table.guessing import guess_column, kind_of, with_default_roles
 from ..table.numbers import Convention, DecimalMark
 from ..table.table import ReadOptions, Source, Table, check_size
 from ..table.vocabulary import is_code, is_missing_mark, tidy
@@ -74,6 +75,8 @@ class Store:
     def _codes(self, batch: Coded) -> Indices:
         known = self._known
         texts = batch.texts if self._as_typed else map(str.strip, batch.texts)
+        if "'" in "".join(batch.texts):
+            texts = map(unguarded, texts)
         return per_row([known.setdefault(text, len(known) - 1) for text in texts], batch.codes, -1, np.int32)
 
     def finish(self) -> Cells:
@@ -148,22 +151,28 @@ class Grid:
         self.size += rows
         check_size(rows=self.size)
 
-    def finish(self, source: Source) -> Table:
+    def finish(self, source: Source, hidden_columns: Container[int] = ()) -> Table:
         header = self.layout.header
         finished = []
         for store in self.stores:
             checkpoint()
             finished.append(store.finish())
-        kept = [
-            (name, cells)
-            for name, cells in zip(header or [""] * len(finished), without_footers(finished), strict=True)
-            if name or isinstance(cells, Numbers) or not cells.empty().all()
+        body = without_footers(finished)
+        headings = [unguarded(name) for name in header or [""] * len(body)]
+        places = [
+            place
+            for place, cells in enumerate(body)
+            if headings[place] or isinstance(cells, Numbers) or not cells.empty().all()
         ]
-        names = column_names([name for name, _cells in kept] if header else None, len(kept))
+        names = column_names([headings[place] for place in places] if header else None, len(places))
         columns = []
-        for index, (name, cells) in enumerate(kept):
+        for index, place in enumerate(places):
             checkpoint()
             # R and pandas leave the name above their row names blank.
-            hint = "row.names" if header and not name and not index else names[index]
-            columns.append(replace(guess_column(hint, cells, first=index == 0), name=names[index]))
-        return Table(with_default_outcome(columns), replace(source, options=self._options))
+            hint = "row.names" if header and not headings[place] and not index else names[index]
+            column = guess_column(hint, body[place], first=index == 0)
+            if place in hidden_columns and not column.aside:
+                column = replace(column, role="unused", aside="hidden")
+            columns.append(column if hint == names[index] else replace(column, name=names[index]))
+        source = replace(source, options=self._options, footer_rows=self.size - len(body[0]))
+        return Table(with_default_roles(columns), source)

@@ -21,6 +21,7 @@ _LOOK_AHEAD = 200
 _LETTER = re.compile(r"[^\W\d_]")
 # What stands under a name: a unit, a reference range, a key to the codes or a rule.
 _ANNOTATION = re.compile(rf"[(\[].*|{UNIT}|.*10\S+/.?l|[\d.]+ ?[-~] ?[\d.]+|0/1|1/[02]|\d ?=.+|-{{3,}}")
+_NO_UNIT = re.compile(r"[-–—－/]*")
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,8 @@ def _joined_names(rows: list[list[str]]) -> list[str] | None:
 
 
 def _annotates(row: list[str], below: list[list[str]]) -> bool:
+    if all(map(_NO_UNIT.fullmatch, row)):
+        return True
     cells = [tidy(text) for text in row if text.startswith("---") or not is_missing_mark(text)]
     marked = any(map(_ANNOTATION.fullmatch, cells))
     return marked and not any(map(is_numeric, cells)) and not _is_like_patient(row, below)

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import TypedDict, Unpack
 
 import numpy as np
@@ -13,15 +14,16 @@ from ..errors import Refusal
 from ..i18n import _
 from ..progress import checkpoint
 from .cells import NO_ROWS, Cells, Coded, Numbers
-from .choices import with_outcome, with_positive, with_predictors, with_role
+from .choices import with_merged, with_outcome, with_positive, with_predictors, with_role, with_sole_role
 from .column import Column, Kind, Role
 from .guessing import guess_kind
 from .names import distinct_names
-from .numbers import Censoring
+from .numbers import Censoring, read_number
 from .table import Table, check_size
 from .vocabulary import fold
 
 __all__ = [
+    "accept",
     "add_column",
     "add_rows",
     "change_column",
@@ -29,6 +31,8 @@ __all__ = [
     "delete_column",
     "delete_rows",
     "exclude_rows",
+    "merge_levels",
+    "name_level",
     "paste",
     "set_cell",
     "set_cells",
@@ -48,6 +52,7 @@ class Settings(TypedDict, total=False):
     reference: str | None
     missing: tuple[str, ...]
     censored: Censoring | None
+    level_order: tuple[str, ...]
 
 
 def set_cell(table: Table, row: int, column: int, text: str) -> Table:
@@ -171,11 +176,14 @@ def delete_column(table: Table, column: int) -> Table:
 
 def change_column(table: Table, column: int, **settings: Unpack[Settings]) -> Table:
     role = settings.pop("role", None)
-    changed = replace(table.columns[column], **settings)
+    changed = table.columns[column]
+    changed = replace(_with_meanings_fixed(changed) if "label" in settings else changed, **settings)
     if role is None and changed.kind in ("text", "date") and changed.role == "predictor":
         role = "unused"
     if role == "outcome":
         return with_outcome(table.with_columns({column: changed}), column)
+    if role == "patient" or role == "count":
+        return with_sole_role(table.with_columns({column: changed}), column, role)
     return table.with_columns({column: with_role(changed, role or changed.role)})
 
 
@@ -188,3 +196,61 @@ def set_positive(table: Table, column: int, values: Sequence[str]) -> Table:
     """Make a column the outcome, with `values` meaning disease and its other present values not."""
     table = with_outcome(table, column)
     return table.with_columns({column: with_positive(table.columns[column], values)})
+
+
+def accept(table: Table, topic: str, column: int | None = None) -> Table:
+    """Answer a doubt about a column, or about the rows, with "it is right as it stands"."""
+    if column is None:
+        return replace(table, accepted=(*table.accepted, topic))
+    doubted = table.columns[column]
+    return table.with_columns({column: replace(doubted, accepted=(*doubted.accepted, topic))})
+
+
+def merge_levels(table: Table, column: int, pairs: Iterable[tuple[str, str]]) -> Table:
+    """Count the first level of each pair as the second. The cells stay as they are."""
+    changed = table.columns[column]
+    for source, target in pairs:
+        changed = with_merged(changed, source, target)
+    return table.with_columns({column: changed})
+
+
+def name_level(table: Table, column: int, value: str, name: str) -> Table:
+    """Give a value, as it is in the cells, a name. Another level's name merges the two, and "" undoes either."""
+    old = _with_meanings_fixed(table.columns[column])
+    key, name = fold(value), name.strip()
+    former = old.labels.get(key, value)
+    new = replace(old, merged=tuple(pair for pair in old.merged if fold(pair[0]) != fold(former)))
+    taken = {fold(level) for level, other in zip(new.levels.names, new.levels.keys, strict=True) if other != key}
+    if fold(name) in taken:
+        return table.with_columns({column: with_merged(new, former, name)})
+    if read_number(key) is not None or key in old.labels:
+        labels = {code: label for code, label in (old.labels | {key: name}).items() if label}
+        new = replace(new, value_labels=tuple(labels.items()), kind="category" if labels else new.kind)
+    elif name:
+        new = with_merged(new, former, name)
+    # Settings that name the level follow it, unless it has just left a level that lives on.
+    shown = old.level_of(value)
+    if new.levels.find(shown) is not None and fold(shown) != key:
+        return table.with_columns({column: new})
+    return table.with_columns({column: _with_level_renamed(new, shown, name or value)})
+
+
+def _with_level_renamed(column: Column, former: str, name: str) -> Column:
+    def renamed(texts: Iterable[str]) -> tuple[str, ...]:
+        return tuple(name if fold(text) == fold(former) else text for text in texts)
+
+    return replace(
+        column,
+        reference=column.reference and renamed([column.reference])[0],
+        positive=renamed(column.positive),
+        negative=renamed(column.negative),
+        level_order=renamed(column.level_order),
+        merged=tuple((source, renamed([target])[0]) for source, target in column.merged),
+    )
+
+
+def _with_meanings_fixed(column: Column) -> Column:
+    """New words for an outcome must not change which of its values is the disease."""
+    if column.role != "outcome" or column.positive or not column.has_at_most(2) or not any(column.meanings):
+        return column
+    return with_positive(column, list(compress(column.levels.names, column.meanings)))

@@ -49,3 +49,8 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 def listing(texts: Sequence[str], most: int = 8) -> str:
     """Names or values for a message, cut short when there are many."""
     return ", ".join([*texts[:most], "…"] if len(texts) > most else texts)
+
+
+def quoted(argument: str) -> str:
+    """As it must be typed on a command line."""
+    return argument if re.fullmatch(r"[\w.:=,+-]+", argument) else f'"{argument}"'

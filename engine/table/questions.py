@@ -1,115 +1,93 @@
 """What only the user can decide about a table."""
 
-import re
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
 import numpy as np
 
-from ..arrays import Indices
-from ..errors import Refusal
+from ..arrays import Flags
 from ..i18n import _, ngettext
 from ..limits import MAX_TERMS
-from .column import Aside, Column
+from ..progress import checkpoint
+from .asking import Doubt, Question, StrayCells, Unanswered, WhichOutcome, WhichPositive
+from .column import Column
 from .names import listing
+from .notes import set_aside_columns, table_notes
 from .numbers import is_ambiguous, read_censored
+from .outcomes import outcome_likeness
+from .row_doubts import copied_rows, count_column, outcome_twin, reading_doubts
 from .table import Table
+from .value_doubts import Inquiry, gap_doubts, measurement_doubts, predictor_doubts, unknown_outcomes
 from .vocabulary import plain_meanings
 
+__all__ = [
+    "Question",
+    "Unanswered",
+    "is_plain",
+    "open_questions",
+    "set_aside_columns",
+    "stray_cells",
+    "which_positive",
+]
+
 _MOST_CANDIDATE_VALUES = 6
-_OUTCOME_NAME = re.compile(r"outcome|diagnosis|disease|target|label|^y$|结局|結局|诊断|診斷|患病", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class WhichOutcome:
-    candidates: tuple[int, ...]  # columns, likeliest first
-    message: str
-    hint: str  # how to answer on the command line
-
-
-@dataclass(frozen=True)
-class WhichPositive:
-    column: int
-    values: tuple[tuple[str, int], ...]  # each value and its number of rows
-    message: str
-    hint: str
-
-
-@dataclass(frozen=True, eq=False)
-class StrayCells:
-    """Text in a column of numbers. `Table.text(row, column)` gives each cell's."""
-
-    column: int
-    rows: Indices
-    texts: tuple[str, ...]  # the different texts, or the first hundred of them
-    censored: bool  # some are results such as <0.01
-    ambiguous: bool  # some are numbers such as 1,234, which `ReadOptions.decimal` settles
-    message: str
-    hint: str
-
-
-Question = WhichOutcome | WhichPositive | StrayCells
-
-
-class Unanswered(Refusal):
-    """Its text ends with the command line's hint; a window shows `question.message` instead."""
-
-    def __init__(self, question: Question) -> None:
-        super().__init__(f"{question.message} {question.hint}")
-        self.question = question
-
-
-@dataclass(frozen=True)
-class SetAside:
-    column: int
-    title: str
-    reason: Aside
-
-    @property
-    def message(self) -> str:
-        messages = {
-            "row numbers": _("“{column}” is not used as a predictor: it numbers the rows."),
-            "identifier": _("“{column}” is not used as a predictor: it looks like an ID."),
-            "date": _("“{column}” is not used as a predictor: it holds dates or times."),
-            "text": _("“{column}” is not used as a predictor: it holds names or free text."),
-            "empty": _("“{column}” is not used as a predictor: it is empty."),
-        }
-        return messages[self.reason].format(column=self.title)
-
-
-def set_aside_columns(table: Table) -> list[SetAside]:
-    """The columns that the program, not the user, left out of the predictors."""
-    if table.order:
-        return []
-    return [
-        SetAside(index, column.title, column.aside)
-        for index, column in enumerate(table.columns)
-        if column.aside and column.role == "unused"
-    ]
 
 
 def is_plain(table: Table) -> bool:
     """Whether the table can open with no preview: nothing to ask, and nothing skipped or set aside."""
     source = table.source
-    chosen_for_user = source.options.skip_rows or len(source.sheets) > 1 or set_aside_columns(table)
-    return not chosen_for_user and not open_questions(table)
+    chosen_for_user = source.options.skip_rows or len(source.sheets) > 1 or table_notes(table)
+    return not chosen_for_user and table.in_role("patient") is None and not open_questions(table)
 
 
-def open_questions(table: Table) -> list[Question]:
-    outcome = table.outcome
-    first = _which_outcome(table) if outcome is None else which_positive(table, outcome)
-    strays = (stray_cells(table, index) for index in table.predictors if table.columns[index].kind == "number")
-    return [question for question in (first, *strays) if question]
+def open_questions(table: Table, also: Sequence[int] = ()) -> list[Question]:
+    """At most one for each column. Rows excluded by hand or without an outcome raise none.
+
+    `also` are columns that reach the model only through a formula, where a 999 would be past recognising.
+    """
+    outcome, used = table.outcome, _used_rows(table)
+    questions: list[Question | None] = [*reading_doubts(table)]
+    questions.append(_which_outcome(table) if outcome is None else which_positive(table, outcome))
+    if "rows" not in table.accepted:
+        questions += copied_rows(table, used)
+    for index in table.predictors:
+        checkpoint()
+        column, inquiry = table.columns[index], Inquiry(table, index, used)
+        doubts = chain(count_column(table, inquiry), outcome_twin(table, inquiry), predictor_doubts(inquiry))
+        strays = stray_cells(table, index) if column.kind == "number" else None
+        questions.append(strays or _first_open(column, doubts))
+    for index in (index for index in also if table.columns[index].role == "unused"):
+        questions.append(_first_open(table.columns[index], measurement_doubts(Inquiry(table, index, used))))
+    return [question for question in questions if question]
+
+
+def _first_open(column: Column, doubts: Iterable[Doubt]) -> Doubt | None:
+    if "all" in column.accepted or column.formula:
+        return None
+    return next((doubt for doubt in doubts if doubt.topic not in column.accepted), None)
+
+
+def _used_rows(table: Table, with_outcome: bool = True) -> Flags | None:
+    """None if all are."""
+    outcome = table.columns[table.outcome] if with_outcome and table.outcome is not None else None
+    if outcome and outcome.has_at_most(MAX_TERMS) and sum(outcome.levels.counts) < len(table):
+        used = outcome.levels.codes >= 0
+    elif len(table.excluded):
+        used = np.ones(len(table), bool)
+    else:
+        return None
+    used[table.excluded] = False
+    return used
 
 
 def _values(column: Column) -> str:
     return listing([f"{name} ({count})" for name, count in zip(column.levels.names, column.levels.counts, strict=True)])
 
 
-def _suggests_outcome(column: Column, last: Column) -> bool:
-    """It is named like one, or it comes last and has a value such as 0 or "no"."""
+def _likeness(column: Column, last: Column) -> int:
+    """By its name, or because it comes last and has a value such as 0 or "no"."""
     has_healthy = any(plain_meanings([name]) == [False] for name in column.levels.names)
-    return bool(_OUTCOME_NAME.search(column.title)) or (column is last and has_healthy)
+    return max(outcome_likeness(column.title), 0) or (column is last and has_healthy)
 
 
 def _which_outcome(table: Table) -> WhichOutcome:
@@ -117,9 +95,11 @@ def _which_outcome(table: Table) -> WhichOutcome:
     few = [
         index
         for index, column in enumerate(columns)
-        if column.has_at_most(_MOST_CANDIDATE_VALUES) and len(column.levels.names) > 1
+        if not column.aside
+        and column.has_at_most(_MOST_CANDIDATE_VALUES)
+        and (len(column.levels.names) > 1 or (column.is_ticked and column.levels.counts[0] < len(table)))
     ]
-    few.sort(key=lambda index: (not _suggests_outcome(columns[index], last), len(columns[index].levels.names), -index))
+    few.sort(key=lambda index: (-_likeness(columns[index], last), len(columns[index].levels.names), -index))
     sentences = [_("Which column is the outcome?")]
     if not last.has_at_most(_MOST_CANDIDATE_VALUES):
         sentences.append(_("The last column, “{column}”, has many different values.").format(column=last.title))
@@ -129,7 +109,7 @@ def _which_outcome(table: Table) -> WhichOutcome:
                 column=last.title, values=_values(last)
             )
         )
-    elif len(last.levels.names) == 1:
+    elif last.levels.counts == (len(table),):
         sentences.append(
             _(
                 "The last column, “{column}”, is “{value}” for everyone, and a model needs patients with and "
@@ -141,13 +121,16 @@ def _which_outcome(table: Table) -> WhichOutcome:
     return WhichOutcome(tuple(few), " ".join(sentences), _("Name it with --outcome."))
 
 
-def which_positive(table: Table, index: int) -> WhichOutcome | WhichPositive | None:
+def which_positive(table: Table, index: int) -> Question | None:
     column = table.columns[index]
     if not column.has_at_most(MAX_TERMS):
         message = _("“{column}” has too many different values to be the outcome.").format(column=column.title)
         return WhichOutcome(_which_outcome(table).candidates, message, _("Name another column with --outcome."))
+    inquiry = Inquiry(table, index, _used_rows(table, with_outcome=False))
+    if column.is_ticked and (ticks := _first_open(column, gap_doubts(inquiry))):
+        return ticks
     if None not in column.meanings:
-        return None
+        return _first_open(column, unknown_outcomes(inquiry))
     levels = column.levels
     if column.positive:
         position = column.meanings.index(None)
@@ -164,13 +147,10 @@ def which_positive(table: Table, index: int) -> WhichOutcome | WhichPositive | N
 
 
 def stray_cells(table: Table, index: int) -> StrayCells | None:
-    """Rows excluded by hand or without an outcome, such as a footnote, need no decision."""
     column = table.columns[index]
     rows = column.measurements.stray_rows
-    if len(rows):
-        rows = np.setdiff1d(rows, table.excluded, assume_unique=True)
-        if (outcome := table.outcome) is not None and table.columns[outcome].has_at_most(MAX_TERMS):
-            rows = rows[table.columns[outcome].levels.codes[rows] >= 0]
+    if len(rows) and (used := _used_rows(table)) is not None:
+        rows = rows[used[rows]]
     if not len(rows):
         return None
     texts = tuple(islice(dict.fromkeys(column.text(row) for row in rows[:2000].tolist()), 100))

@@ -1,8 +1,10 @@
 """A table inside a zip archive: its settings as JSON, its cells as .npy arrays and lines of JSON."""
 
 import json
+import os
 import zlib
-from dataclasses import fields
+from dataclasses import fields, replace
+from itertools import compress
 from tokenize import TokenError
 from typing import Annotated, Any, Literal
 from zipfile import BadZipFile, ZipFile
@@ -15,14 +17,17 @@ from pydantic import BaseModel, Field, TypeAdapter
 from ..arrays import Indices
 from ..errors import Refusal
 from ..i18n import _
+from ..limits import MAX_TERMS
 from ..progress import checkpoint
 from .cells import Cells, Coded, Numbers
+from .choices import with_positive
 from .column import Aside, Column, Kind, Role
 from .numbers import Censoring, Convention
+from .ordering import in_sorted_order
 from .table import Rule, Source, Table, check_size
+from .vocabulary import plain_meanings
 
 _SETTINGS = "table/table.json"
-_MOST_JSON_BYTES = 1 << 26
 _TEXTS_PER_LINE = 5000
 _BYTES_PER_STEP = 1 << 22
 _TEXTS = TypeAdapter(list[str])
@@ -42,6 +47,9 @@ class _StoredColumn(BaseModel):
     value_labels: tuple[tuple[str, str], ...]
     aside: Aside | None
     formula: str
+    merged: tuple[tuple[str, str], ...]
+    level_order: tuple[str, ...]
+    accepted: tuple[str, ...]
     stored_as: Literal["numbers", "text"]
     decimal: Convention | None
 
@@ -53,13 +61,14 @@ class _StoredTable(BaseModel):
     order: tuple[str, ...]
     rules: tuple[Rule, ...]
     one_row: Literal["first", "last"] | None
+    accepted: tuple[str, ...]
 
 
 _SHARED = [field.name for field in fields(Column) if field.name != "cells"]
 
 
 def write_into(archive: ZipFile, table: Table) -> None:
-    check_size(size=len(table) * sum(4 if isinstance(column.cells, Coded) else 8 for column in table.columns))
+    check_size(len(table), len(table.columns))
     stored = []
     for index, column in enumerate(table.columns):
         checkpoint(index / len(table.columns))
@@ -81,8 +90,18 @@ def write_into(archive: ZipFile, table: Table) -> None:
         order=table.order,
         rules=table.rules,
         one_row=table.one_row,
+        accepted=table.accepted,
     )
     archive.writestr(_SETTINGS, json.dumps(document.model_dump(), indent=1))
+    _check_unpacked_size(archive)
+
+
+def _check_unpacked_size(archive: ZipFile) -> None:
+    """The limit guards against a small file that unpacks to a huge one. A table stored as it is may be any size."""
+    unpacked = sum(member.file_size for member in archive.infolist())
+    assert archive.fp
+    if unpacked > archive.fp.seek(0, os.SEEK_END):
+        check_size(size=unpacked)
 
 
 def _write_array(archive: ZipFile, name: str, array: NDArray[Any], dtype: str) -> None:
@@ -96,7 +115,7 @@ def _write_array(archive: ZipFile, name: str, array: NDArray[Any], dtype: str) -
 
 def _write_words(archive: ZipFile, folder: str, words: Coded) -> None:
     _write_array(archive, f"{folder}/codes.npy", words.codes, "<i4")
-    with archive.open(f"{folder}/texts.jsonl", "w") as stream:
+    with archive.open(f"{folder}/texts.jsonl", "w", force_zip64=True) as stream:
         for start in range(0, len(words.texts), _TEXTS_PER_LINE):
             checkpoint()
             stream.write(json.dumps(words.texts[start : start + _TEXTS_PER_LINE]).encode() + b"\n")
@@ -104,9 +123,8 @@ def _write_words(archive: ZipFile, folder: str, words: Coded) -> None:
 
 def read_from(archive: ZipFile, version: int = 2) -> Table:
     """`version` is that of the project's format."""
-    check_size(size=sum(member.file_size for member in archive.infolist()))
+    _check_unpacked_size(archive)
     try:
-        _require(archive.getinfo(_SETTINGS).file_size <= _MOST_JSON_BYTES)
         settings = json.loads(archive.read(_SETTINGS))
         stored = _StoredTable.model_validate(_from_version_1(settings) if version == 1 else settings)
         check_size(stored.rows, len(stored.columns))
@@ -133,15 +151,30 @@ def read_from(archive: ZipFile, version: int = 2) -> Table:
         zlib.error,
     ) as error:
         raise Refusal(_("The table in this file is damaged and cannot be opened.")) from error
-    return Table(tuple(columns), stored.source, excluded, stored.order, stored.rules, stored.one_row)
+    if version == 1:
+        columns = list(map(_as_understood_by_version_1, columns))
+    return Table(tuple(columns), stored.source, excluded, stored.order, stored.rules, stored.one_row, stored.accepted)
 
 
 def _from_version_1(table: dict[str, Any]) -> dict[str, Any]:
+    added = {"formula": "", "merged": [], "level_order": [], "accepted": ["all"]}
     columns = [
-        {"formula": "", **column, "role": "unused" if column["role"] == "kept" else column["role"]}
+        {**added, **column, "role": "unused" if column["role"] == "kept" else column["role"]}
         for column in table["columns"]
     ]
-    return {"rules": [], "one_row": None, **table, "columns": columns}
+    return {"rules": [], "one_row": None, "accepted": ["rows"], **table, "columns": columns}
+
+
+def _as_understood_by_version_1(column: Column) -> Column:
+    """Its levels were in sorted order, and 1 meant disease whatever the header said."""
+    if (column.kind != "category" and column.role != "outcome") or not column.has_at_most(MAX_TERMS):
+        return column
+    levels = column.levels
+    plain = plain_meanings(levels.names) or plain_meanings(levels.keys)
+    if column.role == "outcome" and not column.positive and plain and None in column.meanings:
+        column = with_positive(column, list(compress(levels.names, plain)))
+    names = dict(zip(levels.keys, levels.names, strict=True))
+    return replace(column, level_order=tuple(names[key] for key in in_sorted_order(list(names))))
 
 
 def _require(condition: object) -> None:
@@ -174,9 +207,9 @@ def _read_cells(archive: ZipFile, folder: str, column: _StoredColumn, size: int)
     codes = _read_array(archive, f"{folder}/codes.npy", "<i4")
     texts: list[str] = []
     with archive.open(f"{folder}/texts.jsonl") as stream:
-        while line := stream.readline(_MOST_JSON_BYTES):
+        for line in stream:
             checkpoint()
-            texts += _TEXTS.validate_json(line)
+            texts += _TEXTS.validate_python(json.loads(line))  # only json reads back a lone surrogate
             _require(len(texts) <= min(size, len(codes)))
     words = Coded(codes, tuple(texts), column.decimal)
     lowest = -1 if column.stored_as == "text" else 0

@@ -33,6 +33,10 @@ class Source:
     sha256: str = ""
     sheets: tuple[str, ...] = ()
     options: ReadOptions = ReadOptions()  # as understood
+    rival_sheets: tuple[str, ...] = ()  # others that hold data, until one is chosen
+    hidden_rows: int = 0
+    footer_rows: int = 0  # totals and notes that were skipped
+    declared_missing: tuple[tuple[str, str], ...] = ()  # columns and their missing codes, as the file gives them
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Table:
     order: tuple[str, ...] = ()  # names of the predictors that come first in a model, in that order
     rules: tuple[Rule, ...] = ()
     one_row: Literal["first", "last"] | None = None  # which of a patient's rows to use; None is all
+    accepted: tuple[str, ...] = ()  # "rows" once rows that repeat are known to be different patients
 
     def __len__(self) -> int:
         return len(self.columns[0].cells)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from .numbers import NARROW, Convention, format_number, read_number
 
@@ -26,6 +27,34 @@ _HEALTH = _words(
     "0|-1|no|n|false|f|negative|neg|-|(-)|healthy|well|control|absent|benign|normal|unaffected|alive|survived"
     "|阴性|陰性|阴|陰|否|无|無|无病|無病|健康|良性|正常|对照|對照|存活|生存"
 )
+_NONE = _HEALTH - _words("-1|0|f|n|well|normal|正常") | _words(
+    "none|never|nil|not|without|placebo|从不|從不|从未|從未|没有|沒有|未见|未見|安慰剂|安慰劑"
+)
+_NONE_OF = re.compile(r"(?:no[nt]?|never)[ _-]|nonsmok|不(?!良)|[无無非]")
+_UNKNOWN = re.compile(
+    r"unk(?:nown)?|invalid|indeterminate|inconclusive|equivocal|unclear|uncertain|undetermined|pending|refused|declined"
+    r"|lost(?: to .*)?|ltfu|withdrawn|withdrew|(?:don'?t|do not) know|no (?:answer|data|response given)|missing .*"
+    r"|not (?:known|applicable|assessed|recorded|tested|stated|reported|evaluable|evaluated|answered|asked)"
+    r"|未知|不明|不清楚|不知道|不[确確]定|失[访訪联聯]|拒[绝絕答].{0,2}|[无無]法.{2}|未[记記][录錄]|不[适適]用|待[查定]"
+)
+_SYNONYMS = tuple(
+    map(
+        _words,
+        (
+            "m|male|man|men|男|男性",
+            "f|female|woman|women|女|女性",
+            "y|yes|true|1|是|有|√|✓",
+            "n|no|false|0|否|无|無|没有|沒有",
+            "pos|positive|+|(+)|+ve|阳性|陽性|阳|陽",
+            "neg|negative|-|(-)|-ve|阴性|陰性|阴|陰",
+            "l|left|左|左侧|左側",
+            "r|right|右|右侧|右側",
+        ),
+    )
+)
+_JOINERS = re.compile(r"(?<=[^\W\d])[ _.-]+(?=[^\W_])")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
+_NOTE = re.compile(r"\S+ \S+ \S|[\u4e00-\u9fff]{6}|\d{3}[ -]?\d{3}|@|[，；]")
 _NEGATION = re.compile(r"(?:not?[ _-]|non[ _-]?|un|不|非|未|无|無|没有|沒有)(.+)")
 _GENOTYPE = re.compile(r"([a-z])\1", re.IGNORECASE)
 _INVISIBLE = str.maketrans("", "", "\u200b\u200e\u200f\ufeff")
@@ -58,6 +87,33 @@ def fold(text: str, decimal: Convention | None = None) -> str:
 
 def is_missing_mark(text: str) -> bool:
     return tidy(text) in MISSING_MARKS
+
+
+@lru_cache(4096)
+def name_words(name: str) -> str:
+    """A column's name as lower-case words: "followUp_days" is "follow up days"."""
+    return tidy(_WORD_BREAK.sub(" ", name))
+
+
+def means_none(text: str) -> bool:
+    """Whether a category is the absence of something, as "No", "never" and "non-smoker" are."""
+    word = tidy(text)
+    return word in _NONE or (bool(_NONE_OF.match(word)) and not means_unknown(word))
+
+
+def means_unknown(text: str) -> bool:
+    word = tidy(text)
+    return word in MISSING_MARKS - {"-"} or _UNKNOWN.fullmatch(word) is not None
+
+
+def are_synonyms(first: str, second: str) -> bool:
+    words = {fold(first), fold(second)}
+    return any(words <= group for group in _SYNONYMS) or len({_JOINERS.sub("", word) for word in words}) == 1
+
+
+def is_note(text: str) -> bool:
+    """Whether it reads like a remark: several words, or a phone or record number."""
+    return _NOTE.search(text) is not None
 
 
 def _means_disease(word: str) -> bool | None:

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QProgressBar, QWidget
 
 from engine.errors import Refusal
 from engine.i18n import N_, _
+from engine.table.asking import WhichOutcome
 from engine.table.names import listing
-from engine.table.questions import WhichOutcome
 from engine.table.table import ReadOptions, Table
 from gui.dialogs.column_settings import KINDS, ROLES, ColumnSettings
 from gui.dialogs.prompts import ask

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame, QLayout, QPushButton
 
 from engine.i18n import _, ngettext
 from engine.table import edits
+from engine.table.asking import Question, StrayCells, WhichOutcome, WhichPositive
 from engine.table.numbers import Censoring, DecimalMark, format_number, is_ambiguous, read_censored, read_number
-from engine.table.questions import Question, StrayCells, WhichOutcome, WhichPositive
 from engine.table.table import Table
 from gui.dialogs.column_settings import DiseaseValues, text_field
 from gui.table.preview import Change

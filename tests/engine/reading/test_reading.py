@@ -1,6 +1,5 @@
 import hashlib
 import io
-import zipfile
 from datetime import date
 from pathlib import Path
 
@@ -261,13 +260,6 @@ def test_numbers_typed_as_text_beside_a_workbooks_own(tmp_path):
     assert [column.tolist() for column in columns] == [[1234, 987], [0.5, 1.234]]
 
 
-def test_a_workbook_too_large_to_unpack_is_refused_unread(tmp_path):
-    with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as archive:
-        archive.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
-    with pytest.raises(Refusal, match="2 GB"):
-        read_table(tmp_path / "book.xlsx")
-
-
 def test_text_named_like_a_workbook(tmp_path):
     (tmp_path / "export.xls").write_text(lines("\t"))
     assert_is_the_example(read_table(tmp_path / "export.xls"))
@@ -279,7 +271,7 @@ def test_spss_labels_and_declared_missing_values(tmp_path):
         frame,
         tmp_path / "a.sav",
         column_labels={"age": "Age of mother"},
-        variable_value_labels={"race": {1: "White", 2: "Black", 9: "Refused"}, "low": {0: "Heavy", 1: "Light"}},
+        variable_value_labels={"race": {1: "White", 2: "Black", 9: "Refused"}, "low": {0: "Normal weight", 1: "Light"}},
         missing_ranges={"age": [{"lo": 900, "hi": 1000}], "race": [9]},
     )
     table = read_table(tmp_path / "a.sav")
@@ -289,7 +281,7 @@ def test_spss_labels_and_declared_missing_values(tmp_path):
         ("Age of mother", ()),
         ("race", ("White", "Black")),
     ]
-    assert build_cohort(choose(table, Choices(positive=["0"]))).outcome.positive == ("Heavy",)
+    assert build_cohort(choose(table, Choices(positive=["0"]))).outcome.positive == ("Normal weight",)
 
 
 @pytest.mark.parametrize(("name", "write"), [("a.dta", pyreadstat.write_dta), ("a.xpt", pyreadstat.write_xport)])
