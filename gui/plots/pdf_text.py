@@ -22,7 +22,7 @@ def without_ligatures(plain: QFont) -> QFont:
 
 
 def with_true_characters(pdf: bytes) -> bytes:
-    """风 for the radical ⻛, whose glyph it shares. The mended character maps are appended, as an update of the file."""
+    """风 for the radical ⻛, whose glyph it shares. The mended maps are appended as an update of the file."""
     meant = {ord("\t"): ord(" ")} | _ideographs_by_lookalike()
     trailer = _TRAILER.match(pdf, pdf.rindex(b"trailer"))
     assert trailer
