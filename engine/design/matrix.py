@@ -21,6 +21,8 @@ BLOCK_ROWS = (2048, 2**15)  # fewest and most
 PIECE_CELLS = 2**15
 FEWEST_PIECE_ROWS = 512
 SMALL_CELLS = 2**15  # up to here, plain products beat those that use symmetry
+WORTH_SINGLE_PRECISION = 1e8  # multiplications
+FAR_FROM_DEPENDENT = 1e-3  # the least eigenvalue, with each term scaled to 1: well above single precision's rounding
 MOST_KEPT_CELLS = 2**24
 MOST_CELLS_AT_REST = 2**21
 
@@ -104,10 +106,29 @@ class Matrix:
         return self.design.encode([column.take(patients) for column in self.columns])
 
     def gram(self) -> Floats:
-        """The mean of x xᵀ over patients. Read it; do not change it."""
+        """The mean of x xᵀ over patients. Read it; do not change it.
+
+        For a large matrix whose terms are far from dependent, it is good to only about six digits.
+        """
+        if self._gram is None:
+            large = self.rows > self.width and self.rows * self.width**2 > WORTH_SINGLE_PRECISION
+            self._gram = self._single_precision_gram() if large else None
         if self._gram is None:
             self._gram = self.total(lambda block, _rows: (block.dot(block.T),))[0] / self.rows
         return self._gram
+
+    def _single_precision_gram(self) -> Floats | None:
+        def sums(block: Floats, _rows: slice) -> Sums:
+            single = block.astype(np.float32)
+            return (single.dot(single.T).astype(float),)
+
+        try:
+            with np.errstate(over="raise", invalid="raise"):
+                gram: Floats = self.total(sums)[0] / self.rows
+                np.linalg.cholesky(gram - FAR_FROM_DEPENDENT * np.diag(gram.diagonal()))
+        except (np.linalg.LinAlgError, FloatingPointError):
+            return None
+        return gram
 
     def weighted_grams(self, block: Floats, weights: Floats) -> Floats:
         """Σ w x xᵀ over a block's patients, for each row of non-negative weights."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Indices
 from ..progress import checkpoint
-from .objective import Point
+from .objective import MANY_TERMS, Objective, Point
 
 Watch = Callable[[int, float, Floats], None]  # told each step's number, cost and coefficients
 
@@ -23,6 +23,7 @@ MOST_HALVINGS = 60
 COST_ROUNDING = 1e-14  # relative
 FAR_GAIN = 0.02  # a step that gains more changes the Hessian too much for the old one to serve
 SLOW_PACE = 0.05  # a gain that is over this share of the last one shows that the Hessian is stale
+SLOW_PACE_WITH_MANY_TERMS = 0.2  # a new Hessian then costs as much as ten steps
 PACE_MARGIN = 4  # the next gain may shrink this much less than the last one did
 SQUARING_MARGIN = 30  # a step on a new Hessian leaves a gain of about gain²/cost; allow this many times as much
 
@@ -64,24 +65,24 @@ def newton(
     most_steps: int = MOST_STEPS,
     watch: Watch | None = None,
 ) -> Solution:
-    """Minimise from `start`. Where Hessians are costly, one (at first the one given) is kept while it serves well.
+    """Minimise from `start`. A `hessian` serves for the first step; a costly one is updated while it serves well.
 
     A member finishes on a newly measured Hessian, unless `rough` says that only its coefficients matter.
     """
     finished: list[tuple[Indices, Solution]] = []
     members, stuck = np.arange(len(start)), np.zeros(len(start), dtype=bool)
-    theta, iteration, schedule = start, 0, _HessianSchedule(tolerance, rough)
-    point = problem.evaluate(theta, curvature=hessian is None or not problem.costly)
+    theta, iteration, schedule = start, 0, _HessianSchedule(tolerance, rough, start.shape[1] >= MANY_TERMS)
+    point = problem.evaluate(theta, curvature=hessian is None)
     while True:
         checkpoint()
         if watch:
             watch(iteration, float(point.cost[0]), theta[0])
 
         # Propose a step.
-        cost, fresh = point.cost, point.hessian is not None
+        cost, gradient, fresh = point.cost, point.gradient, point.hessian is not None
         hessian = point.hessian if fresh else hessian
         assert hessian is not None
-        step, gain = problem.direction(theta, point.gradient, hessian)
+        step, gain = problem.direction(theta, gradient, hessian)
 
         # Retire the members that are done.
         settled = _settled(gain, cost, tolerance, rough, fresh)
@@ -95,11 +96,14 @@ def newton(
             finished.append((members[done], Solution(*results, iteration)))
             going = ~done
             problem, members, hessian = problem.take(going), members[going], hessian[going]
-            theta, step, gain, cost = theta[going], step[going], gain[going], cost[going]
+            theta, step, gain, cost, gradient = (part[going] for part in (theta, step, gain, cost, gradient))
 
         # Move the others.
         measure = not problem.costly or schedule.is_due(float(gain.max()))
-        theta, point, stuck = descend(problem, theta, step, cost, measure)
+        moved, point, stuck = descend(problem, theta, step, cost, measure)
+        if not measure and isinstance(problem, Objective):
+            hessian = problem.updated(hessian, moved - theta, point.gradient - gradient)
+        theta = moved
         iteration += 1
 
 
@@ -137,12 +141,14 @@ class _HessianSchedule:
 
     tolerance: float
     rough: bool
+    many_terms: bool
     last_gain: float = np.inf
 
     def is_due(self, gain: float) -> bool:
         pace, self.last_gain = gain / self.last_gain, max(gain, np.finfo(float).tiny)
         finishing = not self.rough and gain * max(PACE_MARGIN * pace, gain) <= self.tolerance
-        return gain > FAR_GAIN or pace > SLOW_PACE or finishing
+        stale = pace > SLOW_PACE_WITH_MANY_TERMS if self.many_terms else gain > FAR_GAIN or pace > SLOW_PACE
+        return stale or finishing
 
 
 def _reunited(groups: list[tuple[Indices, Solution]]) -> Solution:

@@ -18,6 +18,7 @@ from .steps import lasso_step, newton_step, screened_lasso_step
 LARGEST_EXPONENT = 700.0
 COSTLY_HESSIAN = 4e6  # multiplications, above which reusing an old Hessian pays
 MANY_TERMS = 64  # from here on, it pays to work on a part of the Hessian
+LEAST_BEND = 0.2  # share of the expected curvature; a step that met less is no guide
 FACTORS_PER_LOGARITHM = 16
 FEWEST_MULTIPLIED = 4096  # losses; fewer are quicker to add up one by one
 
@@ -99,7 +100,9 @@ class Objective:
 
     @property
     def costly(self) -> bool:
-        return not self.matrix.small and len(self.size) * self.matrix.rows * self.matrix.width**2 > COSTLY_HESSIAN
+        rows, width = self.matrix.rows, self.matrix.width
+        # With fewer patients than terms, solving with a Hessian takes longer than measuring it.
+        return not self.matrix.small and rows > width and len(self.size) * rows * width**2 > COSTLY_HESSIAN
 
     def weights_of(self, rows: slice) -> Values | None:
         return None if self.weights is None else self.weights[:, rows]
@@ -136,6 +139,21 @@ class Objective:
             return hessian[np.arange(len(terms))[:, None, None], terms[:, :, None], terms[:, None, :]]
 
         return screened_lasso_step(theta, gradient, hessian_of, self.lasso * self.penalised)
+
+    def updated(self, hessian: Floats, shift: Floats, turn: Floats) -> Floats:
+        """An old Hessian corrected by BFGS, given that a `shift` of θ changed the gradient by `turn`."""
+        turn = turn - self.ridge * self.penalised * shift
+        expected = np.matvec(hessian, shift)
+        bend, expected_bend = np.vecdot(shift, turn), np.vecdot(shift, expected)
+        if not ((bend > LEAST_BEND * expected_bend) & (expected_bend > 0)).all():
+            return hessian
+
+        def outer(vector: Floats, length: Floats) -> Floats:
+            return vector[:, :, None] * (vector / length[:, None])[:, None, :]
+
+        # What changed the curvature along the step has mostly changed it in the other directions too, if less.
+        others = (hessian - outer(expected, expected_bend)) * np.sqrt(bend / expected_bend)[:, None, None]
+        return others + outer(turn, bend)
 
     def take(self, members: Flags) -> Self:
         return replace(self, weights=None if self.weights is None else self.weights[members])

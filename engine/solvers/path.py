@@ -114,18 +114,20 @@ def _path(objective: Objective, penalty: Penalty, strengths: Floats) -> Iterator
         fit = newton(problem, start, hessian, tolerance=ROUGH_TOLERANCE, rough=True)
         yield fit.theta
         thetas.append(fit.theta)
-        start, hessian = _ahead(thetas, penalty), fit.hessian
+        start = _ahead(thetas, penalty, strengths[1] / strengths[0])
+        # An old Hessian will do for the first of several steps, but a single step needs a new one.
+        hessian = fit.hessian if problem.costly or (fit.iterations and not wide) else None
 
 
-def _ahead(thetas: list[Floats], penalty: Penalty) -> Floats:
-    """Where the next fit should start: on the parabola through the last three."""
+def _ahead(thetas: list[Floats], penalty: Penalty, ratio: float) -> Floats:
+    """Where the next fit should start: on the parabola through the last three. Each λ is `ratio` times the last."""
     if len(thetas) < 3:
         return thetas[-1]
     first, second, last = thetas[-3:]
-    parabola = 3 * (last - second) + first
     if penalty == "ridge":
-        return parabola
-    # The lasso's path has a corner wherever a term enters or leaves. Past one, a line is the safer guess.
+        return 3 * (last - second) + first  # in log λ
+    # The lasso's path is nearly straight in λ, with a corner wherever a term enters or leaves.
+    line = last + ratio * (last - second)
     smooth = (np.sign(first) == np.sign(last)).all(axis=1, keepdims=True)
-    ahead = np.where(smooth, parabola, 2 * last - second)
+    ahead = line + smooth * ratio**2 * (last - second - ratio * (second - first))
     return np.where(ahead * last > 0, ahead, 0)
