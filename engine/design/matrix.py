@@ -45,7 +45,7 @@ def pieces(block: Floats) -> list[slice]:
 def scaled_gram(block: Floats, scales: Floats) -> Floats:
     """Σ (s·x)(s·x)ᵀ over a block's patients, where each has a scale s."""
     scaled = (block[:, piece] * scales[piece] for piece in pieces(block))
-    return reduce(iadd, (part.dot(part.T) for part in scaled))
+    return np.asarray(reduce(iadd, (part.dot(part.T) for part in scaled)))
 
 
 def sum_over(blocks: Sequence[slice], work: Callable[[slice], Sums]) -> Sums:

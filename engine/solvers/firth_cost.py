@@ -69,7 +69,7 @@ def firth_point(likelihood: Objective, theta: Floats) -> FirthPoint:
         root = np.zeros_like(information)
     if not root.diagonal().min() > NO_INFORMATION:
         return FirthPoint(theta, math.inf, gradient, information, root)
-    whiten = np.linalg.inv(root)
+    whiten = np.linalg.inv(root).astype(float, copy=False)
     cost = float(loss - np.log(root.diagonal()).sum())
     return FirthPoint(theta, cost, gradient + matrix.total(penalty_gradient)[0], information, whiten)
 

@@ -153,7 +153,7 @@ class Objective:
 
         # What changed the curvature along the step has mostly changed it in the other directions too, if less.
         others = (hessian - outer(expected, expected_bend)) * np.sqrt(bend / expected_bend)[:, None, None]
-        return others + outer(turn, bend)
+        return np.asarray(others + outer(turn, bend))
 
     def take(self, members: Flags) -> Self:
         return replace(self, weights=None if self.weights is None else self.weights[members])

@@ -98,7 +98,7 @@ def _pivot_safely(theta: Floats, target: Floats, hessian: Floats, strength: Floa
 
 def _solve_active(hessian: Floats, right: Floats, active: Flags) -> Floats:
     """Solve for the active terms, with the others held at zero."""
-    return _solve(hessian * (active[:, :, None] & active[:, None, :]), right * active, 1.0 * ~active)
+    return _solve(hessian * (active[:, :, None] & active[:, None, :]), right * active, (~active).astype(float))
 
 
 def _solve(system: Floats, right: Floats, extra_diagonal: Floats | float) -> Floats:

@@ -75,15 +75,15 @@ class Wide:
         tiny = np.finfo(float).tiny
         step, residual = np.zeros_like(gradient), -gradient
         heading = precondition(residual)
-        remaining = np.vecdot(residual, heading, keepdims=True)
+        remaining = np.vecdot(residual, heading)[:, None]
         enough = CONJUGATE_TOLERANCE * remaining
         for _step in range(MOST_CONJUGATE_STEPS):
             checkpoint()
             bent = times_hessian(heading)
-            length = remaining / (np.vecdot(heading, bent, keepdims=True) + tiny)
+            length = remaining / (np.vecdot(heading, bent)[:, None] + tiny)
             step, residual = step + length * heading, residual - length * bent
             guide = precondition(residual)
-            earlier, remaining = remaining, np.vecdot(residual, guide, keepdims=True)
+            earlier, remaining = remaining, np.vecdot(residual, guide)[:, None]
             if (remaining <= enough).all():
                 break
             heading = guide + remaining / (earlier + tiny) * heading

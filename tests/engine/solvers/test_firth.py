@@ -1,16 +1,25 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.datasets import load_breast_cancer
 
+from engine.design import matrix as matrix_module
+from engine.design.learning import learn_design
+from engine.design.terms import plan_terms
 from engine.explain.effects import effects
 from engine.model import fitting
 from engine.model.findings import fit_findings
 from engine.model.fitting import fit
 from engine.model.inference import fit_statistics
+from engine.solvers import profiles as profiles_module
+from engine.solvers.firth import highest_peak, nearest_peak
+from engine.solvers.objective import Objective, signs_of
+from engine.solvers.profiles import profiles
 from engine.workflow.recipe import Recipe
 from engine.workflow.trace import Trace
 from engine.workflow.workflow import Workflow
@@ -77,3 +86,62 @@ def test_one_predictor_reaches_the_highest_point_of_a_fine_grid():
         information = (terms * (expit(logits) * expit(-logits))[:, None]) @ terms.T
         heights = np.linalg.slogdet(information)[1] / 2 - np.logaddexp(0, logits * (1 - 2 * y)).sum(axis=1)
         assert heights[-1] > heights.max() - 1e-6 or found.model.training.several_peaks, seed
+
+
+def likelihood_of(x, y):
+    cohort = cohort_of(x, y)
+    matrix = learn_design(cohort, *plan_terms(cohort, 1, (), ()), penalised=False).matrix
+    return Objective(matrix, signs_of(cohort.diseased))
+
+
+def penalised_cost(theta, terms, y):
+    logits = theta @ terms
+    information = (terms * expit(logits) * expit(-logits)) @ terms.T
+    return np.logaddexp(0, logits * (1 - 2 * y)).sum() - np.linalg.slogdet(information)[1] / 2
+
+
+@pytest.mark.parametrize("kind", ["eventless level", "separating number", "several blocks"])
+def test_profile_limits_have_the_stated_deviance_by_scipy(kind, monkeypatch):
+    x, y = draw(400, 3)
+    if kind == "separating number":
+        y = (x[:, 0] > np.median(x[:, 0])).astype(int)
+    else:
+        ward = np.arange(400) % 5
+        x, y = {"x": x[:, 0], "ward": np.array(list("abcde"))[ward]}, y * (ward != 3)
+    if kind == "several blocks":
+        monkeypatch.setattr(matrix_module, "BLOCK_ROWS", (100, 100))
+        monkeypatch.setattr(profiles_module, "FEWEST_PARALLEL_CELLS", 0)
+    likelihood = likelihood_of(x, y)
+    terms, best = likelihood.matrix.at(np.arange(400)), highest_peak(likelihood).solution
+    theta = best.theta[0]
+
+    def deviance(term, value):
+        rest = np.delete(theta, term)
+        for held in np.linspace(theta[term], value, 10)[1:]:
+            lowest = minimize(lambda rest, held=held: penalised_cost(np.insert(rest, term, held), terms, y), rest)
+            rest = lowest.x
+        return 2 * (lowest.fun - penalised_cost(theta, terms, y))
+
+    for term, (low, high, at_zero) in enumerate(profiles(likelihood, best, np.eye(len(theta))[1:], 2), start=1):
+        assert low < theta[term] < high
+        assert_allclose([deviance(term, value) for value in (low, high, 0)], [4, 4, at_zero], atol=1e-4)
+
+
+def test_a_weighted_climb_from_the_cohorts_peak_equals_a_fit_to_the_resample():
+    x, y = draw(150, 3)
+    x[:, 0] = y * (np.arange(150) % 4 == 0)
+    likelihood, drawn = likelihood_of(x, y), np.random.default_rng(0).integers(150, size=150)
+    weighted = replace(likelihood, weights=np.bincount(drawn, minlength=150)[None].astype(float))
+    quick = nearest_peak(weighted, highest_peak(likelihood).solution.theta[0])
+    resample = Objective(likelihood.matrix.take(drawn), likelihood.signs[drawn])
+    assert quick.converged[0] and quick.iterations < 12
+    assert_allclose(quick.theta, highest_peak(resample).solution.theta, atol=1e-3)
+
+
+@pytest.mark.parametrize(("share_revealed", "withheld"), [(1, True), (0.2, False)])
+def test_only_complete_separation_with_many_terms_goes_unprofiled(share_revealed, withheld):
+    x, y = draw(1200, 80)
+    x[:, 0] = y * (np.arange(1200) < share_revealed * 1200)
+    likelihood = likelihood_of(x, y)
+    limits = profiles(likelihood, highest_peak(likelihood).solution, np.eye(81)[2:3], 2)
+    assert np.isnan(limits).all() if withheld else np.isfinite(limits).all()

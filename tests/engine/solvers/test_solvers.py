@@ -10,6 +10,7 @@ from engine.model.findings import fit_findings
 from engine.model.fitting import fit
 from engine.solvers.firth_cost import firth_point
 from engine.solvers.objective import Objective, log_loss
+from engine.solvers.steps import positive_inverse
 from engine.workflow.recipe import Recipe
 from engine.workflow.trace import Trace
 from engine.workflow.workflow import Workflow
@@ -119,3 +120,34 @@ def test_lasso_meets_the_conditions_for_its_optimum(rows, width, strength):
     assert 0 < np.count_nonzero(slopes) < min(rows, width)
     assert_allclose(pull[slopes != 0], np.sign(slopes[slopes != 0]), atol=1e-6)
     assert np.abs(pull).max() < 1 + 1e-6 and abs(residual.mean()) < 1e-9
+
+
+@pytest.mark.parametrize("scale", [1, 30, 1000])
+@pytest.mark.parametrize("kind", [None, bool, float])
+def test_the_loss_of_many_patients_is_exact(kind, scale):
+    random = np.random.default_rng(0)
+    logits, signs = scale * random.normal(size=(3, 2003)), random.choice([-1.0, 1], 2003)
+    weights = kind and random.integers(3, size=logits.shape).astype(kind)
+    loss, first, second = log_loss(logits, signs, weights, curvature=True)
+    counts = 1 if kind is None else weights
+    assert_allclose(loss, (counts * np.logaddexp(0, logits * signs)).sum(axis=1), rtol=1e-13)
+    assert_allclose(first, counts * signs * expit(logits * signs), atol=1e-15)
+    assert_allclose(second, counts * expit(logits) * expit(-logits), atol=1e-15)
+
+
+@pytest.mark.parametrize("noise", [1, 1e-3, 0])
+def test_a_large_wide_cohort_is_exact_and_loses_only_a_redundant_term(noise):
+    """The search for redundant terms starts in single precision here."""
+    x, y = draw(12_000, 100)
+    x[:, -1] = x[:, 0] + x[:, 1] + noise * np.random.default_rng(1).normal(size=len(y))
+    model, expected = fit(cohort_of(x, y), Workflow()).model, logit_fit(x if noise else x[:, :-1], y)
+    assert_allclose((column(model) - expected.params) / expected.bse, 0, atol=1e-6)
+    assert_allclose(column(model, "se"), expected.bse, rtol=1e-5)
+
+
+@pytest.mark.parametrize("size", [5, 320])
+def test_positive_inverse(size):
+    matrix = np.cov(np.random.default_rng(0).normal(size=(size, 2 * size)))
+    assert_allclose(positive_inverse(matrix) @ matrix, np.eye(size), atol=1e-10)
+    with pytest.raises(np.linalg.LinAlgError):
+        positive_inverse(matrix - np.eye(size))
