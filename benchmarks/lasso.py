@@ -14,7 +14,7 @@ from engine import api
 from engine.solvers.folds import stratified_folds
 from engine.solvers.path import FOLDS
 
-from ._r import has_package, race_r
+from ._r import has_package, race_r, run_r
 from .cohorts import cohort, sparse_cohort
 from .harness import OURS, Row, against_fastest, duration, timed
 
@@ -29,6 +29,10 @@ CASES = (
 )
 PREPARE = 'x <- as.matrix(cohort[startsWith(names(cohort), "x")])'
 SEARCH = 'cv.glmnet(x, cohort$y, family = "binomial", nlambda = 30, foldid = cohort$fold)'
+VALIDATION_GOAL = 4
+VALIDATION = """for (again in 1:10) for (out in split(sample(nrow(x)), 1:10)) {
+  predict(cv.glmnet(x[-out, ], cohort$y[-out], family = "binomial", nlambda = 30), x[out, ], s = "lambda.min")
+}"""
 TIGHT = 'predict(glmnet(x, cohort$y, "binomial", lambda = {} * 1.2^(20:0), thresh = 1e-15), x, type = "response")[, 21]'
 
 
@@ -45,3 +49,14 @@ def rows() -> Iterator[Row]:
         ours, theirs, risks = race_r(train, "glmnet", frame.copy().assign(fold=folds + 1), SEARCH, tight, PREPARE)
         np.testing.assert_allclose(model.predict(frame).probability, risks, rtol=0, atol=AGREEMENT)
         yield against_fastest(work, {OURS: ours, "cv.glmnet": theirs}, goal)
+    yield _validation_row()
+
+
+def _validation_row() -> Row:
+    """Ten repeats of 10-fold cross-validation, with the whole search in each of the 100 fits."""
+    frame, work = cohort(500, 30), "Default validation of the lasso, 500×30"
+    ours = timed(partial(api.validate, frame, outcome="y", penalty="lasso"), at_least=3)[0]
+    if not has_package("glmnet"):
+        return Row(work, duration(ours), "R with glmnet is absent", f"{VALIDATION_GOAL}×")
+    theirs = run_r("glmnet", frame, VALIDATION, "NULL", PREPARE)[0]
+    return against_fastest(work, {OURS: ours, "100 fits by cv.glmnet": theirs}, VALIDATION_GOAL)

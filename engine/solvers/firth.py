@@ -10,10 +10,8 @@ from ..progress import checkpoint
 from .firth_cost import FirthDescent, firth_point
 from .newton import Solution, descend
 from .objective import Objective, logit
-from .profiles import SAME_PEAK, SeveralPeaks, deviance, profiles
+from .profiles import SAME_PEAK, deviance
 from .steps import newton_step
-
-__all__ = ["Peak", "SeveralPeaks", "highest_peak", "nearest_peak", "penalised_ratio", "profile"]
 
 TOLERANCE = 1e-13  # on the gain, in deviance
 RESAMPLE_TOLERANCE = 1e-6
@@ -83,9 +81,3 @@ def penalised_ratio(likelihood: Objective, best: Solution) -> float:
     matrix, theta = likelihood.matrix, np.zeros(likelihood.matrix.width)
     theta[0] = logit((np.count_nonzero(likelihood.signs < 0) + matrix.width / 2) / (matrix.rows + matrix.width))
     return deviance(firth_point(likelihood, theta).cost, matrix.rows * float(best.cost[0]))
-
-
-def profile(likelihood: Objective, best: Solution, contrast: Floats, z: float) -> tuple[float, float, float]:
-    """`profiles` for a single contrast."""
-    low, high, at_zero = profiles(likelihood, best, contrast[None], z)[0].tolist()
-    return low, high, at_zero
