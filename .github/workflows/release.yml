@@ -1,5 +1,5 @@
 # Builds the packages for a version tag and attaches them to a draft release.
-# Checked with actionlint; not yet run.
+# It has not been run yet.
 name: Release
 
 on:
@@ -19,7 +19,7 @@ jobs:
           - { os: windows-latest, python: .venv-bundle-win32/Scripts/python, cli: LogitDesk/logitdesk-cli.exe }
           - { os: macos-latest, python: .venv-bundle-darwin/bin/python, cli: LogitDesk.app/Contents/MacOS/logitdesk-cli }
           # A Linux bundle runs on no glibc older than its builder's.
-          - { os: ubuntu-22.04, python: .venv-bundle-linux/bin/python, cli: LogitDesk/logitdesk-cli }
+          - { os: ubuntu-24.04, python: .venv-bundle-linux/bin/python, cli: LogitDesk/logitdesk-cli }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     defaults:
@@ -37,7 +37,7 @@ jobs:
         run: ${{ matrix.python }} -m tools.release.smoke "$GITHUB_WORKSPACE/dist/${{ matrix.cli }}"
       - if: runner.os == 'Linux'
         run: python -m pip wheel --no-deps --wheel-dir dist .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
           path: |
@@ -52,7 +52,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: packages
           merge-multiple: true

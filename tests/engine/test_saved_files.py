@@ -5,6 +5,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -28,6 +29,10 @@ from engine.workflow.workflow import Workflow
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+
+
+def cells_of(table):
+    return [[column.text(row) for row in range(len(table))] for column in table.columns]
 
 
 def answer(model, patient):
@@ -77,42 +82,38 @@ def test_project_round_trip(tmp_path_factory, rows, chosen):
     project_file.save_project(Project.of(table, chosen).with_copy("第二"), path)
     opened = project_file.load_project(path)
     assert opened.spec == chosen and opened.names == ["Model 1", "第二"]
-    cells = [
-        [[each.text(row, column) for column in range(3)] for row in range(len(each))] for each in (table, opened.table)
-    ]
-    assert cells[0] == cells[1]
+    assert cells_of(opened.table) == cells_of(table)
 
 
-def mutated(content, changes):
-    content = bytearray(content)
-    for place, replacement in changes:
-        start = int(place * len(content))
-        content[start : start + 1] = replacement
-    return bytes(content)
+def test_a_project_with_a_changed_byte_is_refused_or_unchanged(tmp_path):
+    path, original = tmp_path / "changed.ldproj", (FIXTURES / "format-1.ldproj").read_bytes()
+    whole, random, opened = project_file.load_project(FIXTURES / "format-1.ldproj"), np.random.default_rng(0), 0
+    for place in random.integers(len(original), size=200):
+        path.write_bytes(original[:place] + bytes([original[place] ^ 1 << random.integers(8)]) + original[place + 1 :])
+        with suppress(Refusal):
+            project = project_file.load_project(path)
+            assert project.models == whole.models and cells_of(project.table) == cells_of(whole.table)
+            opened += 1
+    # Only the bytes that nothing reads, such as a member's date, may change unnoticed.
+    assert 0 < opened < 50
 
 
-mutations = st.lists(st.tuples(st.floats(0, 1), st.binary(max_size=2)), min_size=1, max_size=3)
-
-
-@quick
-@given(mutations)
-def test_a_mutated_project_is_refused_or_unchanged(tmp_path_factory, changes):
-    path, original = tmp_path_factory.getbasetemp() / "mutated.ldproj", FIXTURES / "format-1.ldproj"
-    path.write_bytes(mutated(original.read_bytes(), changes))
-    with suppress(Refusal):
-        opened, whole = project_file.load_project(path), project_file.load_project(original)
-        assert opened.models == whole.models
-        assert all(opened.table.text(row, 2) == whole.table.text(row, 2) for row in range(len(whole.table)))
-
-
-@quick
-@given(mutations)
-def test_a_mutated_data_file_is_refused_or_fits(tmp_path_factory, changes):
-    path = tmp_path_factory.getbasetemp() / "mutated.csv"
+def test_a_data_file_with_a_changed_byte_is_refused_or_fits(tmp_path):
     rows = "".join(f"{row * 7 % 11}.5,{'ab'[row % 3 == 0]},{row % 2}\n" for row in range(24))
-    path.write_bytes(mutated(f"年龄,ward,y\n{rows}".encode(), changes))
-    with suppress(Refusal):
-        assert Analysis(read_table(path), Spec()).fit.model.training.converged
+    path, original, random, fitted = (
+        tmp_path / "changed.csv",
+        f"年龄,ward,y\n{rows}".encode(),
+        np.random.default_rng(0),
+        0,
+    )
+    for place in random.integers(len(original), size=150):
+        replacement = random.choice([b"", b"7", b",", b"\n", b'"', b" ", b"\xff", b"\0"])
+        path.write_bytes(original[:place] + bytes(replacement) + original[place + 1 :])
+        with suppress(Refusal):
+            training = Analysis(read_table(path), Spec()).fit.model.training
+            assert training.converged and 22 <= training.rows <= 24
+            fitted += 1
+    assert 20 < fitted < 150
 
 
 def test_a_newer_project_is_refused(tmp_path):

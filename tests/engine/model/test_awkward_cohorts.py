@@ -74,11 +74,28 @@ def awkward(seed):
     return cohort_of(columns, diseased), Workflow(Recipe(**RECIPES[seed % len(RECIPES)]))
 
 
+def fair_causes(cohort, workflow):
+    """The refusals that this cohort has earned. An ordinary one has earned none."""
+    numbers = [np.abs(values) for values in cohort.columns if values.dtype.kind == "f"]
+    wild = any(values.max() > 1e5 * np.median(values) > 0 for values in numbers)
+    causes = {
+        "No predictor varies": all(np.ptp(values) == 0 for values in cohort.columns),
+        "cannot be estimated from": len(cohort) <= 8,
+        "at least two patients": min(cohort.events, len(cohort) - cohort.events) < 2,
+        "too large to compute": any(values.max() > 1e11 for values in numbers),
+        "millions of times": wild,
+        "nearly dependent": wild or not workflow.recipe.standardize,
+        "spline": len(set(cohort.columns[0])) <= 3,
+    }
+    return [cause for cause, earned in causes.items() if earned]
+
+
 @pytest.mark.parametrize("seed", range(170))
 def test_every_step_answers_or_refuses(seed, tmp_path):
     try:
         found = fit(*awkward(seed), Trace())
-    except Refusal:
+    except Refusal as refusal:
+        assert any(cause in str(refusal) for cause in fair_causes(*awkward(seed)))
         return
     model = found.model
     assert np.isfinite([*model.theta, model.training.cost]).all()
