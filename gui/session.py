@@ -47,6 +47,8 @@ class Session(Document):
     selection_changed = Signal()
     patient_changed = Signal()
     view_changed = Signal()
+    page_wanted = Signal(str, str)
+    command_wanted = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -319,3 +321,11 @@ class Session(Document):
     def look_at(self, view: View) -> None:
         self.view = view
         self.view_changed.emit()
+
+    def go_to(self, page: str, section: str = "") -> None:
+        """Send the user to a page of `gui.pages.PAGE_TITLES`, and to one of its sections."""
+        self.page_wanted.emit(page, section)
+
+    def run(self, command: str) -> None:
+        """Do what an entry of `gui.commands` does, if it can be used now."""
+        self.command_wanted.emit(command)

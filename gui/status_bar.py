@@ -5,11 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from engine.explain.readouts import cohort_text
 from engine.i18n import _
-from engine.model.findings import convergence
 from gui.session import Session
-from gui.widgets.basics import button, holding, label, row, with_name
+from gui.widgets.basics import Elided, button, holding, label, row, with_name
 
 TICK_MS = 150  # work that is over sooner is never shown
 MESSAGE_MS = 8000
@@ -19,8 +17,8 @@ class StatusBar(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__(sizeGripEnabled=False)
         self.session = session
-        self.summary, self.activity = label(role="muted"), label(role="muted")
-        self.summary.setIndent(8)
+        self.summary, self.activity = Elided("muted"), label(role="muted")
+        self.setContentsMargins(8, 0, 0, 0)
         self.progress = with_name(QProgressBar(textVisible=False), _("Progress"))
         self.progress.setFixedWidth(160)
         self.working = holding(row(self.activity, self.progress, button(_("Cancel"), self._cancel, "link")))
@@ -34,19 +32,12 @@ class StatusBar(QStatusBar):
         session.data_changed.connect(self.clearMessage)
         session.spec_changed.connect(self.clearMessage)
         session.data_changed.connect(self._show_summary)
-        session.fit_changed.connect(self._show_summary)
+        session.saved.connect(self._show_summary)
         self._show_summary()
         self._show_work()
 
     def _show_summary(self) -> None:
-        cohort, fit, parts = self.session.cohort, self.session.fit, []
-        if cohort:
-            parts.append(cohort_text(len(cohort), cohort.events))
-            if cohort.exclusions.total:
-                parts.append(_("{count:,} left out").format(count=cohort.exclusions.total))
-        if fit:
-            parts.append(convergence(fit.model))
-        self.summary.setText("  ·  ".join(parts))
+        self.summary.setText(str(self.session.path or ""))
 
     def _work_changed(self) -> None:
         if self.session.tasks.shown is None or not self._tick.isActive():

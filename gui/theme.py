@@ -80,14 +80,24 @@ def font(pixels: int = TEXT_PIXELS, bold: bool = False) -> QFont:
     return chosen
 
 
-def icon(name: str, colour: str = "") -> QIcon:
+def icon(name: str, colour: str = "", checked: str = "") -> QIcon:
     drawing = (ICONS / f"{name}.svg").read_bytes()
     result = QIcon()
-    for mode, stroke in ((QIcon.Mode.Normal, colour or _current.text), (QIcon.Mode.Disabled, _current.disabled)):
-        picture = QPixmap()
-        picture.loadFromData(QByteArray(drawing.replace(b"currentColor", stroke.encode())))
-        result.addPixmap(picture, mode)
+    for mode, state, stroke in (
+        (QIcon.Mode.Normal, QIcon.State.Off, colour or _current.text),
+        (QIcon.Mode.Normal, QIcon.State.On, checked),
+        (QIcon.Mode.Disabled, QIcon.State.Off, _current.disabled),
+    ):
+        if stroke:
+            picture = QPixmap()
+            picture.loadFromData(QByteArray(drawing.replace(b"currentColor", stroke.encode())))
+            result.addPixmap(picture, mode, state)
     return result
+
+
+def grade_icon(grade: str) -> QIcon:
+    strokes = {"good": _current.accent, "caution": _current.caution, "poor": _current.poor, "advice": _current.muted}
+    return icon(grade, strokes[grade])
 
 
 def apply_theme(application: QApplication, dark: bool) -> None:

@@ -1,5 +1,6 @@
 """The main window. It lays out its parts, and shows the one that suits what is open."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,15 +35,28 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
         session.opened.connect(self._show_page)
+        session.page_wanted.connect(self.go_to)
         session.tasks.refused.connect(self._refuse)
         session.tasks.changed.connect(self._close_after_writing)
         for signal in (session.data_changed, session.spec_changed, session.saved):
             signal.connect(self._show_title)
         self._build()
 
+    def train(self) -> None:
+        """The first training is shown; after that, every page follows the model."""
+        if not self.session.live:
+            self.go_to("train")
+        self.session.train()
+
     def new_patient(self) -> None:
-        if isinstance(page := self.pages.currentWidget(), Bedside):
-            page.form.fields.clear()
+        """On the Train page the form opens beside the plot, which marks the patient."""
+        workspace = self.prepare_workspace()
+        if workspace.current != "train" and hasattr(page := workspace.page("patients"), "new_patient"):
+            self.go_to("patients")
+            page.new_patient()
+            return
+        if isinstance(bedside := self.pages.currentWidget(), Bedside):
+            bedside.form.fields.clear()
             return
         shown = [dialog for dialog in self.findChildren(PatientDialog) if dialog.isVisible()]
         dialog = shown[0] if shown else PatientDialog(self, self.session)
@@ -70,10 +84,21 @@ class MainWindow(QMainWindow):
         if self.workspace is None:
             from gui.workspace import Workspace
 
-            self.workspace = Workspace(self.session, self.documents.choose_columns)
+            self.workspace = Workspace(self.session)
             self.pages.addWidget(self.workspace)
-            self.menus.edit.addActions(self.workspace.table.edit_actions)
+            self.workspace.turned.connect(self._offer_table_actions)
+            self.menus.edit.aboutToShow.connect(self._offer_table_actions)
         return self.workspace
+
+    def go_to(self, page: str, section: str = "") -> None:
+        self.prepare_workspace().go_to(page, section)
+
+    def _offer_table_actions(self) -> None:
+        from gui.table.panel import TablePanel
+
+        workspace = self.prepare_workspace()
+        tables = [table for table in workspace.findChildren(TablePanel) if table.isVisibleTo(workspace)]
+        self.menus.offer_table_actions(tables[0].edit_actions if tables else [])
 
     def _build(self) -> None:
         self.workspace = None
@@ -92,11 +117,15 @@ class MainWindow(QMainWindow):
         if old not in (None, self.workspace):
             self.pages.removeWidget(old)
             old.deleteLater()
-        (self.workspace.tabs if self.workspace and page is self.workspace else page).setFocus()
+        page.setFocus()
         self._show_title()
 
     def _page(self) -> QWidget:
         if self.session.table is not None:
+            self.go_to("train")
+            return self.prepare_workspace()
+        if self.session.opened_model and find_spec("gui.pages.patients.page"):
+            self.go_to("patients")
             return self.prepare_workspace()
         return Bedside(self.session.opened_model) if self.session.opened_model else Welcome(self.documents)
 

@@ -1,68 +1,108 @@
-"""The three panes around an open table."""
+"""The pages of a study, behind a side bar and under the strip."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QToolButton, QWidget
 
 from engine.i18n import _
-from gui.pages.check.performance import PerformancePanel
-from gui.pages.data.cohort import CohortPanel
-from gui.pages.explain.effects import EffectsPanel
-from gui.pages.explain.nomogram import NomogramPanel
-from gui.pages.train.boundary import BoundaryPanel
-from gui.pages.train.training import TrainingPanel
+from gui.pages import PAGE_TITLES
+from gui.pages.train.page import TrainPage
 from gui.session import Session
-from gui.table.panel import TablePanel
-from gui.widgets.basics import column, holding, with_name
+from gui.strip import Strip
+from gui.theme import colours, icon
+from gui.widgets.basics import column, holding, row, tip
+from gui.widgets.sections import Lazy, Sections
+
+SIDE_BAR_WIDTH = 68
+
+
+def _page(name: str) -> Callable[[Session], QWidget]:
+    """Today's panels stand in for a page that is not written yet."""
+    from importlib import import_module, util
+
+    def make(session: Session) -> QWidget:
+        if util.find_spec(f"gui.pages.{name}.page"):
+            page: QWidget = getattr(import_module(f"gui.pages.{name}.page"), f"{name.title()}Page")(session)
+            return page
+        panels = {
+            "data": ["table.panel.TablePanel", "pages.data.cohort.CohortPanel"],
+            "check": ["pages.check.performance.PerformancePanel"],
+            "explain": ["pages.explain.effects.EffectsPanel", "pages.explain.nomogram.NomogramPanel"],
+        }
+        sections = Sections()
+        for module, _dot, kind in (each.rpartition(".") for each in panels.get(name, [])):
+            title = kind.removesuffix("Panel")
+            sections.add(title.lower(), title, partial(getattr(import_module(f"gui.{module}"), kind), session))
+        return sections
+
+    return make
+
+
+PAGES: dict[str, Callable[[Session], QWidget]] = {
+    "data": _page("data"),
+    "train": TrainPage,
+    "check": _page("check"),
+    "explain": _page("explain"),
+    "patients": _page("patients"),
+    "report": _page("report"),
+}
 
 
 class Workspace(QWidget):
-    def __init__(self, session: Session, choose_columns: Callable[[], object]) -> None:
+    """With a model but no table it is the Patients page alone."""
+
+    turned = Signal()  # to another page
+
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.table, self.training = TablePanel(session), TrainingPanel(session, choose_columns)
-        self.tabs = with_name(QTabWidget(), _("Views"))
-        self.tabs.tabBar().setAccessibleName(_("Tabs"))
-        for title, kind in (
-            (_("Boundary"), BoundaryPanel),
-            (_("Performance"), PerformancePanel),
-            (_("Effects"), EffectsPanel),
-            (_("Nomogram"), NomogramPanel),
-            (_("Cohort"), CohortPanel),
-        ):
-            self.tabs.addTab(_Tab(kind, session, self.tabs.tabBar()), title)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=8)
-        for pane, least, stretch in ((self.table, 220, 1), (self.tabs, 420, 4), (self.training, 300, 0)):
-            card = holding(column(pane, margin=2), "card")
-            card.setMinimumWidth(least)
-            splitter.addWidget(card)
-            splitter.setStretchFactor(splitter.count() - 1, stretch)
-        splitter.setSizes([336, 684, 314])
-        layout = column(splitter)
-        layout.setContentsMargins(8, 8, 8, 0)
+        self.session, self.current = session, "train"
+        self._group = QButtonGroup(self)
+        self.buttons = {page: self._button(page, number) for number, page in enumerate(PAGES, 1)}
+        self.side_bar = holding(column(*self.buttons.values(), None, spacing=2), "side bar")
+        self.strip, self._stack = Strip(session), QStackedWidget()
+        self._holders = {page: Lazy(partial(make, session), self.strip.last_stop) for page, make in PAGES.items()}
+        for holder in self._holders.values():
+            self._stack.addWidget(holder)
+        self._stack.setCurrentWidget(self._holders[self.current])
+        body = column(self.strip, holding(column(self._stack, margin=2), "card"), spacing=6)
+        body.setStretch(1, 1)
+        layout = row(self.side_bar, body, spacing=6)
+        layout.setContentsMargins(6, 6, 8, 0)
         self.setLayout(layout)
 
+    def page(self, page: str) -> QWidget:
+        return self._holders[page].content
 
-class _Tab(QWidget):
-    """Its panel is built when it is first looked at, which keeps opening a file quick."""
+    def go_to(self, page: str, section: str = "") -> QWidget:
+        self.current = page
+        self.buttons[page].setChecked(True)
+        self.strip.offer_training(page != "train")
+        for part in (self.side_bar, self.strip):
+            part.setVisible(self.session.table is not None)
+        self._stack.setCurrentWidget(self._holders[page])
+        shown = self.page(page)
+        for sections in self._holders[page].findChildren(Sections):
+            if section in sections.ids:
+                sections.show_section(section)
+        self.turned.emit()
+        return shown
 
-    def __init__(self, kind: Callable[[Session], QWidget], session: Session, bar: QWidget) -> None:
-        super().__init__()
-        self._kind, self._session, self._bar, self._holder = kind, session, bar, column()
-        self.setLayout(self._holder)
+    def _button(self, page: str, number: int) -> QToolButton:
+        made = QToolButton()
+        made.setText(_(PAGE_TITLES[page]))
+        made.setToolTip(tip(f"{made.text()} (Ctrl+{number})"))
+        made.setIcon(icon("patient" if page == "patients" else page, colours().muted, checked=colours().accent))
+        made.setIconSize(QSize(22, 22))
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        made.setFixedSize(SIDE_BAR_WIDTH, 58)
+        made.setCheckable(True)
+        made.setProperty("role", "side")
+        made.toggled.connect(partial(self._chosen, page))
+        self._group.addButton(made)
+        return made
 
-    def showEvent(self, event: QShowEvent) -> None:
-        if not self._holder.count():
-            self._holder.addWidget(panel := self._kind(self._session))
-            panel.show()
-            self._follow_the_bar()
-
-    def _follow_the_bar(self) -> None:
-        """Qt puts widgets that are made late at the very end of the Tab key's order."""
-        # Not by nextInFocusChain: PySide 6.9 makes each widget the owner of the next, and then loses them.
-        inside = filter(self.isAncestorOf, self.findChildren(QWidget))  # which leaves out drop-down lists
-        stops = [widget for widget in inside if widget.focusPolicy() & Qt.FocusPolicy.TabFocus]
-        for first, second in pairwise([self._bar, *stops]):
-            self.setTabOrder(first, second)
+    def _chosen(self, page: str, checked: bool) -> None:
+        if checked and page != self.current:
+            self.go_to(page)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox, QWidget
 
+from engine.errors import Refusal
 from engine.i18n import _
-from gui.widgets.basics import literal
+from gui.widgets.basics import button, column, label, literal, row, with_name
 
 WARNING = QMessageBox.Icon.Warning
 Answer = tuple[str, Callable[[], object] | None]  # a button's text and what it does; None backs out
@@ -37,6 +38,28 @@ def ask(parent: QWidget, message: str, *answers: Answer, icon: QMessageBox.Icon 
             box.style().polish(made)
             box.setDefaultButton(made)
     present(box)
+
+
+def ask_for_text(parent: QWidget, title: str, question: str, text: str, entered: Callable[[str], object]) -> None:
+    """If `entered` raises Refusal, the dialog stays open and says why."""
+
+    def enter() -> None:
+        try:
+            entered(field.text().strip())
+        except Refusal as refusal:
+            problem.setText(str(refusal))
+        else:
+            dialog.accept()
+
+    dialog, field = QDialog(parent), with_name(QLineEdit(text), title)
+    problem, done = label(role="error", wrap=True), button(_("OK"), enter, "primary")
+    buttons = row(None, done, button(_("Cancel"), dialog.reject))
+    dialog.setLayout(column(label(question, wrap=True), field, problem, buttons, margin=16))
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(420)
+    done.setDefault(True)
+    field.selectAll()
+    present(dialog)
 
 
 def choose_file(parent: QWidget, title: str, kinds: Mapping[str, str], chosen: Callable[[Path], object]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from gui.theme import colours, icon
+from gui.theme import grade_icon
 from gui.widgets.basics import column, empty, label, row
 
 Message = tuple[str, str, str]  # a grade (good, caution, poor or advice), a heading and a text; either may be empty
@@ -15,10 +15,8 @@ class Notice(QFrame):
     def __init__(self, grade: str, heading: str, text: str) -> None:
         super().__init__()
         self.setProperty("grade", grade)
-        theme = colours()
-        colour = {"good": theme.accent, "caution": theme.caution, "poor": theme.poor, "advice": theme.muted}[grade]
         symbol = QLabel(alignment=Qt.AlignmentFlag.AlignTop)
-        symbol.setPixmap(icon(grade, colour).pixmap(QSize(17, 17), self.devicePixelRatioF()))
+        symbol.setPixmap(grade_icon(grade).pixmap(QSize(17, 17), self.devicePixelRatioF()))
         words = [label(part, role, wrap=True) for part, role in ((heading, "strong"), (text, "")) if part]
         layout = row(symbol, margin=8)
         layout.addLayout(column(*words, None, spacing=2), 1)

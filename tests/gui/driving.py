@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
 from engine import ROOT
 from engine.reading.opening import read_table
+from gui.widgets.sections import Sections
 
 DATA = ROOT / "data"
 
@@ -29,6 +30,7 @@ def named(parent, name):
         widget
         for widget in parent.findChildren(QWidget)
         if widget.isVisible()
+        and widget.property("role") != "side"
         and name in (widget.accessibleName(), widget.text() if isinstance(widget, QAbstractButton) else None)
     ]
     assert len(found) == 1, f"{len(found)} widgets are named {name!r}"
@@ -37,6 +39,25 @@ def named(parent, name):
 
 def click(qtbot, parent, name):
     qtbot.mouseClick(named(parent, name), Qt.MouseButton.LeftButton)
+
+
+def go_to(qtbot, window, page, section=None):
+    """Click a page in the side bar, and then one of its sections. Returns the page, or the section's content."""
+    qtbot.mouseClick(window.workspace.buttons[page], Qt.MouseButton.LeftButton)
+    settle(qtbot, window.session)
+    shown = window.workspace.page(page)
+    if section:
+        shown = open_section(qtbot, shown, section)
+        settle(qtbot, window.session)
+    return shown
+
+
+def open_section(qtbot, page, section):
+    (sections,) = (each for each in [page, *page.findChildren(Sections)] if section in getattr(each, "ids", ()))
+    bar = sections.tabBar()
+    qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(sections.ids.index(section)).center())
+    assert sections.current == section
+    return sections.content(section)
 
 
 def type_into(qtbot, field, text, then=Qt.Key.Key_Return):

@@ -1,0 +1,75 @@
+"""The one way for a page to offer several sections: a row of tabs, each built when it is first looked at."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from engine.i18n import _
+from gui.widgets.basics import column, literal
+
+Section = tuple[str, str, Callable[[], QWidget]]  # an id, a title, and what makes its content
+
+
+class Lazy(QWidget):
+    """Its content is built on first use, which keeps opening a file quick. In the Tab key's order it follows `lead`."""
+
+    def __init__(self, make: Callable[[], QWidget], lead: QWidget) -> None:
+        super().__init__()
+        self._make, self._lead, self._holder = make, lead, column()
+        self._content: QWidget | None = None
+        self.setLayout(self._holder)
+
+    @property
+    def content(self) -> QWidget:
+        if self._content is None:
+            self._content = self._make()
+            self._holder.addWidget(self._content)
+            self._content.show()
+            self._order_tab_stops()
+        return self._content
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.content.show()
+
+    def _order_tab_stops(self) -> None:
+        """Qt puts widgets that are made late at the very end of the Tab key's order."""
+        # Not by nextInFocusChain: PySide 6.9 makes each widget the owner of the next, and then loses them.
+        inside = filter(self.isAncestorOf, self.findChildren(QWidget))  # which leaves out drop-down lists
+        stops = [each for each in inside if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not each.focusProxy()]
+        for first, second in pairwise([self._lead, *stops]):
+            self.setTabOrder(first, second)
+
+
+class Sections(QTabWidget):
+    def __init__(self, *sections: Section) -> None:
+        super().__init__()
+        self.tabBar().setAccessibleName(_("Sections"))
+        self._holders: dict[str, Lazy] = {}
+        for section in sections:
+            self.add(*section)
+
+    def add(self, section: str, title: str, make: Callable[[], QWidget]) -> None:
+        self._holders[section] = Lazy(make, self.tabBar())
+        self.addTab(self._holders[section], literal(title))
+
+    @property
+    def ids(self) -> list[str]:
+        return list(self._holders)
+
+    @property
+    def current(self) -> str:
+        return self.ids[self.currentIndex()]
+
+    def content(self, section: str) -> QWidget:
+        return self._holders[section].content
+
+    def show_section(self, section: str) -> QWidget:
+        self.setCurrentWidget(self._holders[section])
+        return self.content(section)
+
+    def offer(self, section: str, offered: bool) -> None:
+        """A section that has nothing to say takes no room."""
+        self.setTabVisible(self.ids.index(section), offered)
