@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from engine.model.recipe import DEFAULT_SEED
 
 from engine import api
 from engine.solvers.folds import stratified_folds
 from engine.solvers.path import FOLDS
+from engine.workflow.recipe import DEFAULT_SEED
 
 from ._r import has_package, race_r, run_r
 from .cohorts import cohort, sparse_cohort
@@ -54,8 +54,8 @@ def rows() -> Iterator[Row]:
 
 def _validation_row() -> Row:
     """Ten repeats of 10-fold cross-validation, with the whole search in each of the 100 fits."""
-    frame, work = cohort(500, 30), "Default validation of the lasso, 500×30"
-    ours = timed(partial(api.validate, frame, outcome="y", penalty="lasso"), at_least=3)[0]
+    frame, work = cohort(500, 30), "Validate the lasso by 10×10 folds, 500×30"
+    ours = timed(partial(api.validate, frame, outcome="y", penalty="lasso", folds=10, repeats=10), at_least=3)[0]
     if not has_package("glmnet"):
         return Row(work, duration(ours), "R with glmnet is absent", f"{VALIDATION_GOAL}×")
     theirs = run_r("glmnet", frame, VALIDATION, "NULL", PREPARE)[0]

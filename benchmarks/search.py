@@ -36,7 +36,7 @@ def _row(frame: pd.DataFrame, degree: int, penalty: Penalty, work: str, goal: fl
     ours = partial(api.train, frame, outcome="y", degree=degree, penalty=penalty)
     model, y, l1_ratio = ours(), frame.y.to_numpy(), float(penalty == "lasso")
     x = scale(PolynomialFeatures(degree, include_bias=False).fit_transform(scale(frame.drop(columns="y"))))
-    strengths = model.source.fit.estimate.search.strengths
+    strengths = model.analysis.fit.estimate.search.strengths
     folds = PredefinedSplit(stratified_folds(y == 1, FOLDS, np.random.default_rng(DEFAULT_SEED)))
 
     shared = {"Cs": 1 / strengths, "cv": folds, "l1_ratios": [l1_ratio], "scoring": "neg_log_loss"}

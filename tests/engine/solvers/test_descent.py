@@ -45,7 +45,7 @@ def test_a_target_is_pursued_past_the_default_limit():
     [
         (0.05, -0.01, "unreachable"),
         (1e-13, 0.01, "too slow"),
-        (0.3, 1e-4, "oscillating"),
+        (0.22, 1e-4, "oscillating"),
         (1e3, 1e-4, "diverged"),
         (1e300, 0.01, "diverged"),
     ],
