@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Flags, Indices, Values
 from ..errors import Refusal
-from ..formulas.columns import check_outcome_is_hidden, standalone
+from ..formulas.columns import bound_column, check_outcome_is_hidden, indirect_inputs, standalone
 from ..formulas.rules import with_rules_applied
 from ..i18n import _
 from ..limits import MAX_TERMS
@@ -25,8 +25,8 @@ def build_cohort(table: Table, most_dropped: float = 1.0) -> Cohort:
     """Rows that lack a predictor are left out if they are at most this share. Otherwise they stay, with their gaps."""
     if not len(table):
         raise Refusal(_("The table has no patients yet."))
-    if questions := open_questions(with_rules_applied(table)):
-        raise Unanswered(questions[0])
+    if questions := open_questions(with_rules_applied(table), indirect_inputs(table)):
+        raise Unanswered(*questions)
     assert table.outcome is not None  # or it would be an open question
     target = table.columns[table.outcome]
     predictors = [table.columns[index] for index in table.predictors]
@@ -39,6 +39,13 @@ def build_cohort(table: Table, most_dropped: float = 1.0) -> Cohort:
 
     flow, gaps = Flow(table), [(column.title, gaps_in(column)) for column in predictors]
     flow.remove_incomplete(_("Outcome missing"), [(target.title, gaps_in(target))])
+    for position in table.predictors:
+        # The logarithm of zero is not a missing value, and must not be imputed.
+        if (
+            table.columns[position].formula
+            and ((undefined := bound_column(table, position).undefined) & flow.remaining).any()
+        ):
+            flow.remove(_("No result for “{column}”").format(column=table.columns[position].title), undefined)
     lacking = any_gap(gaps)
     if lacking is not None and flow.size(lacking & flow.remaining) <= most_dropped * flow.size(flow.remaining):
         _refuse_losing_an_outcome(target, flow.remaining, lacking, gaps)
@@ -158,4 +165,5 @@ def _predictor(table: Table, position: int, rows: Indices) -> tuple[Variable, Va
     places = np.zeros(len(levels.names), np.intp)
     places[present] = range(len(present))
     names = tuple(levels.names[position] for position in present)
-    return replace(variable, levels=names), per_row(places, codes, -1, np.intp)
+    aliases = tuple(alias for alias in column.aliases if alias[1] in names)
+    return replace(variable, levels=names, aliases=aliases), per_row(places, codes, -1, np.intp)

@@ -24,6 +24,7 @@ class Variable:
     missing: tuple[str, ...] = ()  # values, such as 999, that the user declared to mean "not measured"
     censored: Censoring | None = None  # what stood in for results such as <0.01
     formula: str = ""  # of a derived predictor, over raw columns
+    aliases: tuple[tuple[str, str], ...] = ()  # other spellings and codes, each with the level that it stands for
 
     @property
     def title(self) -> str:
@@ -37,8 +38,8 @@ class Variable:
         """Where the category spelt `text` stands in `levels`."""
         if text in self.levels:
             return self.levels.index(text)
-        key = fold(text)
-        return next((position for position, level in enumerate(self.levels) if fold(level) == key), None)
+        key, spellings = fold(text), [*((level, level) for level in self.levels), *self.aliases]
+        return next((self.levels.index(level) for spelt, level in spellings if spelt and fold(spelt) == key), None)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def with_random_set(table: Table, share: float, seed: int) -> Table:
     if table.in_role("count") is not None:
         raise Refusal(_("A table of counts cannot be split at random, since one row stands for many patients."))
     if table.outcome is None or None in table.columns[table.outcome].meanings:
-        raise Unanswered(open_questions(table)[0])
+        raise Unanswered(*open_questions(table))
     outcome, patient_of = table.columns[table.outcome], patient_numbers(table)
     stratum_of_row = np.array([*(2 if meaning else 1 for meaning in outcome.meanings), 0])[outcome.levels.codes]
     stratum_of_row[table.excluded] = 0

@@ -58,6 +58,14 @@ def test_the_flow_lists_rules_and_then_gaps_and_the_model_holds_none_of_it(tmp_p
     assert "III" not in (tmp_path / "a.ldmodel").read_text("utf-8")
 
 
+def test_a_formula_with_no_result_is_left_out_and_never_imputed():
+    frame = clinic()
+    cohort = api.train(frame, derive={"log": "ln(smoker * age)"}, predictors="log", gaps="impute").analysis.cohort
+    assert [(step.reason, step.remaining) for step in cohort.exclusions.flow] == [
+        ("No result for “log”", frame.smoker.sum())
+    ]
+
+
 def validation_rows(frame, **options):
     return api.train(frame, **options).analysis.sets[1].rows
 

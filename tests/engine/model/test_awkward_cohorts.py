@@ -135,5 +135,5 @@ def test_lambda_is_chosen_although_an_unscaled_product_is_always_zero(penalty):
     random = np.random.default_rng(0)
     dose, first_drug = 1 + random.random(80), random.random(80) < 0.5
     frame = pd.DataFrame({"a": dose * first_drug, "b": dose * ~first_drug, "y": random.random(80) < dose / 3})
-    model = api.train(frame, degree=2, standardize=False, penalty=penalty).model
+    model = api.train(frame, degree=2, standardize=False, penalty=penalty, as_is="all").model
     assert model.training.converged and 0 < model.training.strength < np.inf
