@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import Refusal
 from ..i18n import _
+from ..table.cells import Numbers
 from ..table.column import Column
 from ..table.names import name_key
 from ..table.numbers import format_number
@@ -80,7 +81,7 @@ def suggestions(table: Table) -> list[Shortcut]:
 
 def _splits(table: Table) -> Iterator[Shortcut]:
     for column in table.columns:
-        if column.formula or column.kind == "date":
+        if column.formula or column.kind == "date" or _is_all_numbers(column):
             continue
         rows = range(0, len(table), len(table) // _SAMPLED + 1)
         texts = [tidy(text) for text in map(column.text, rows) if "/" in text or "／" in text]
@@ -123,6 +124,10 @@ def _ages(table: Table) -> Iterator[Shortcut]:
         name = _("Age at {date}").format(date=column.title)
         formula = f"years({quote_name(birth.name)}, {quote_name(column.name)})"
         yield Shortcut(_("Add age at “{date}”").format(date=column.title), ((name, formula),))
+
+
+def _is_all_numbers(column: Column) -> bool:
+    return isinstance(column.cells, Numbers) and not len(column.cells.word_rows)
 
 
 def _typical(column: Column) -> float:

@@ -20,7 +20,7 @@ from gui.table.model import HELD_OUT, WRONG
 from gui.table.scores import Scored, Scores
 from gui.table.sorting import Sorter
 from gui.table.view import FEW_COLUMNS, PatientsView
-from gui.widgets.basics import column, label, row, tip
+from gui.widgets.basics import button, column, label, row, tip
 
 
 class TablePanel(QWidget):
@@ -71,10 +71,14 @@ class TablePanel(QWidget):
             words.setWordWrap(False)
         self.remark.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.remark.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        footer = row(self.remark, self.left_out, self.counts, spacing=16)
+        unsort = button(_("File order"), self._sorter.reset, "link")
+        unsort.hide()
+        self._sorter.reordered.connect(unsort.setVisible)
+        self.counts.setMinimumHeight(unsort.sizeHint().height())
+        footer = row(self.remark, unsort, self.left_out, self.counts, spacing=16)
         footer.setStretch(0, 1)
-        footer.setContentsMargins(8, 0, 8, 3)
-        return column(self.view, footer, spacing=3)
+        footer.setContentsMargins(8, 0, 8, 0)
+        return column(self.view, footer, spacing=1)
 
     def show_column(self, position: int) -> None:
         """Bring a column into view, and stay on the same lines."""

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from engine.arrays import Floats, Indices
 from engine.i18n import _
@@ -16,6 +16,8 @@ from gui.tasks import Tasks
 
 class Sorter(QObject):
     """Rows stay where they are while cells are edited, so that none jumps from under the cursor."""
+
+    reordered = Signal(bool)  # whether the rows are now out of the file's order
 
     def __init__(self, view: PatientsView, tasks: Tasks) -> None:
         super().__init__(view)
@@ -60,6 +62,7 @@ class Sorter(QObject):
             self._forget()
         if len(old) != len(new) and not (self._patients.pending and len(new) > len(old)):
             self._patients.order = None
+            self._indicate()
             if self._by and self._by[0] != RISK:
                 self._sort(*self._by)
             self._scores = None
@@ -105,6 +108,7 @@ class Sorter(QObject):
     def _indicate(self) -> None:
         self._view.headings.sorted_by = self._by
         self._view.redraw()
+        self.reordered.emit(self._patients.order is not None)
 
 
 def _key_of(table: Table, column: int) -> Floats:

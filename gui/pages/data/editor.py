@@ -49,6 +49,7 @@ class FormulaEditor(QWidget):
         self.setLayout(column(self.fields, self.buttons, self.message, outcome, None))
         self.setFocusProxy(self.field)
         self.field.textChanged.connect(self.preview)
+        self.field.declined.connect(self.preview)
         self.field.submitted.connect(self.submit)
         self.name.returnPressed.connect(self.submit)
 
@@ -102,6 +103,8 @@ class FormulaEditor(QWidget):
     def _refused(self, refusal: Refusal) -> None:
         self._submitting = False
         self._show(Preview([]))
+        if self.field.is_completing:  # a name that is half typed is no fault
+            return
         if isinstance(refusal, FormulaError) and refusal.formula == self.field.text:
             self.field.mark(refusal.span)
             self._say(refusal.problem)

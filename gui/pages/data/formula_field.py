@@ -31,10 +31,10 @@ def completions(table: Table, before: str) -> tuple[int, list[tuple[str, str]]]:
     if word[:1] in ("[", "【") or (word and word == stem and word not in KEYWORDS):
         choices += [(each.title, quote_name(_name_to_type(table, index))) for index, each in enumerate(table.columns)]
     choices = [choice for choice in choices if stem in choice[0].casefold()]
-    choices.sort(key=lambda choice: (choice[0].casefold() != stem, not choice[0].casefold().startswith(stem)))
     if word:
         functions = [(name, each) for name, each in FUNCTIONS.items() if name.startswith(word)]
         choices += [(f"{each.example}   {_(each.description)}", f"{name}(") for name, each in functions]
+    choices.sort(key=lambda choice: (choice[0].casefold() != stem, not choice[0].casefold().startswith(stem)))
     is_finished = bool(choices) and choices[0][1].casefold() == word and len(choices) == 1
     return start, [] if is_finished else choices[:MOST_CHOICES]
 
@@ -60,6 +60,7 @@ def _units(text: str) -> int:
 
 class FormulaField(QPlainTextEdit):
     submitted = Signal()
+    declined = Signal()  # Esc has closed the completions
 
     def __init__(self, name: str, example: str) -> None:
         super().__init__(tabChangesFocus=True, placeholderText=example)
@@ -77,6 +78,11 @@ class FormulaField(QPlainTextEdit):
     @property
     def text(self) -> str:
         return self.toPlainText()
+
+    @property
+    def is_completing(self) -> bool:
+        popup = self.completer.popup()
+        return popup is not None and popup.isVisible()
 
     def show_text(self, text: str) -> None:
         self.setPlainText(text)
@@ -107,9 +113,11 @@ class FormulaField(QPlainTextEdit):
         return menu
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        popup, is_enter = self.completer.popup(), event.key() in (Key.Key_Return, Key.Key_Enter)
-        if popup and popup.isVisible() and (is_enter or event.key() in (Key.Key_Tab, Key.Key_Escape)):
+        is_enter = event.key() in (Key.Key_Return, Key.Key_Enter)
+        if self.is_completing and (is_enter or event.key() in (Key.Key_Tab, Key.Key_Escape)):
             event.ignore()  # the completer takes it
+            if event.key() == Key.Key_Escape:
+                self.declined.emit()
         elif is_enter:
             self.submitted.emit()
         else:

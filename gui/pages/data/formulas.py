@@ -11,6 +11,7 @@ from engine.errors import Refusal
 from engine.formatting import listed
 from engine.formulas.binding import Bound
 from engine.formulas.columns import bound_column, derive, without_outcome_relatives
+from engine.formulas.interpreter import gaps
 from engine.formulas.parsing import parse
 from engine.formulas.rules import with_rules_applied
 from engine.formulas.syntax import unparse
@@ -26,7 +27,7 @@ from gui.session import Session
 from gui.table.model import shortened
 from gui.widgets.basics import Choice, button, column, empty, label, row, scrolling
 
-SAMPLES = 2
+SAMPLES = 3
 EXAMPLES = (
     (N_("Logarithm"), "ln(CRP)"),
     (N_("Bands"), "cut(age, 35, 50)"),
@@ -77,12 +78,12 @@ def _previewed(editing: str, formula: str, table: Table) -> Preview:
     lines = [profile.summary]
     if profile.gaps:
         lines[0] += " · " + _("Missing: {count:,}").format(count=profile.gaps)
-    for line in range(min(len(table), SAMPLES)):
+    shown = ~gaps(bound.values)
+    shown[table.excluded] = False
+    for line in np.flatnonzero(shown)[:SAMPLES].tolist():
         inputs = listed(f"{each.title} {shortened(each, line) or '–'}" for each in [*bound.columns.values()][:4])
         lines.append(
-            _("Row {row}: {inputs} → {result}").format(
-                row=line + 1, inputs=inputs, result=shortened(result, line) or "–"
-            )
+            _("Row {row}: {inputs} → {result}").format(row=line + 1, inputs=inputs, result=shortened(result, line))
         )
     return Preview(lines, _undefined(bound, table), profile)
 

@@ -67,10 +67,10 @@ def profile_of(column: Column, excluded: Indices = NO_ROWS) -> Profile:
     included[excluded] = False
     gaps = int(np.count_nonzero(_gaps(column) & included))
     if column.kind == "number":
-        return _of_measurements(column, column.measurements.values, included, gaps)
+        return _of_measurements(column, column.measurements.values, excluded, gaps)
     if column.kind == "date":
         try:
-            return _of_measurements(column, numbers(read_column(column, "date")[0]), included, gaps)
+            return _of_measurements(column, numbers(read_column(column, "date")[0]), excluded, gaps)
         except Refusal:
             return Profile(column, excluded, _("The order of day and month is unclear"), gaps)
     if not _is_listed(column):
@@ -91,14 +91,15 @@ def _gaps(column: Column) -> Flags:
     return column.levels.codes < 0 if column.kind == "date" or _is_listed(column) else column.cells.empty()
 
 
-def _of_measurements(column: Column, values: Floats, included: Flags, gaps: int) -> Profile:
-    excluded = np.flatnonzero(~included)
-    present = values[included & ~np.isnan(values)]
+def _of_measurements(column: Column, values: Floats, excluded: Indices, gaps: int) -> Profile:
+    included = ~np.isnan(values)
+    included[excluded] = False
+    present = values[included]
     if not len(present):
         return Profile(column, excluded, "", gaps)
     low, first, median, third, high = np.quantile(present, [0, 0.25, 0.5, 0.75, 1]).tolist()
     edges = _edges(present, low, high)
-    counts = tuple(np.bincount(edges[1:-1].searchsorted(present, side="right"), minlength=len(edges) - 1).tolist())
+    counts = tuple(np.histogram(present, edges)[0].tolist())
     if column.kind == "date":
         return Profile(column, excluded, span(low, high, format_date), gaps, values, edges, counts)
     if len(counts) == 2 and edges[0] == low - 0.5:
@@ -106,7 +107,8 @@ def _of_measurements(column: Column, values: Floats, included: Flags, gaps: int)
         summary = ", ".join(f"{name} ({count:,})" for name, count in zip(names, counts, strict=True))
         return Profile(column, excluded, summary, gaps, values, edges, counts)
     summary = _("{range}; median {median}").format(range=span(low, high, number), median=number(median))
-    outliers = np.flatnonzero(included & _far_out(values, first, third))
+    lower, upper = _fences(present, first, third)
+    outliers = np.flatnonzero(included & ((values < lower) | (values > upper)))
     return Profile(column, excluded, summary, gaps, values, edges, counts, outliers)
 
 
@@ -116,14 +118,14 @@ def _edges(values: Floats, low: float, high: float) -> Floats:
         width = np.ceil((high - low + 1) / BARS)
         return np.arange(low - 0.5, high + width, width, dtype=float)
     share = np.linspace(0, 1, BARS + 1 if high > low else 2)
-    return low * (1 - share) + high * share
+    return np.sort(low * (1 - share) + high * share)  # rounding can put them out of order
 
 
-def _far_out(values: Floats, first: float, third: float) -> Flags:
+def _fences(values: Floats, first: float, third: float) -> tuple[float, float]:
     """A high value must be far out on the log scale too, since laboratory values are skewed by nature."""
     if third == first:
-        return np.zeros(len(values), bool)
-    upper = third + FENCE * (third - first)
-    if first > 0:
-        upper = max(upper, third * min(third / first, 1e6) ** FENCE)
-    return (values < first - FENCE * (third - first)) | (values > upper)
+        return -np.inf, np.inf
+    lower, upper = first - FENCE * (third - first), third + FENCE * (third - first)
+    if first == 0:
+        first, third = np.quantile(values[values > 0], [0.25, 0.75]).tolist()
+    return lower, max(upper, third * min(third / first, 1e6) ** FENCE) if first > 0 else upper

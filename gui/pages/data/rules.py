@@ -11,7 +11,7 @@ from engine.formulas.rules import bind_condition, rule_title, with_rule, with_ru
 from engine.i18n import _
 from engine.table.table import Rule, Table
 from gui.pages.data.editor import Change, FormulaEditor, Preview, entry
-from gui.pages.data.section import LinkedPanel
+from gui.pages.panel import Panel
 from gui.plots.figure import Figure
 from gui.plots.flow import draw_flow, flow_height
 from gui.session import Session
@@ -65,7 +65,7 @@ class RuleEditor(FormulaEditor):
         return partial(_previewed, self._editing, self.field.text)
 
 
-class RulesPanel(LinkedPanel):
+class RulesPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.editor, self._list = RuleEditor(session), column(spacing=6)

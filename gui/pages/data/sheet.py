@@ -47,7 +47,8 @@ def _text(profile: Profile, field: int) -> str:
         case Field.VALUES:
             return profile.summary
         case Field.GAPS if profile.gaps:
-            return f"{profile.gaps:,} ({percent(profile.gaps / profile.rows)})"
+            share = profile.gaps / profile.rows
+            return f"{profile.gaps:,} ({percent(share) if share >= 0.001 else '<0.1%'})"
         case Field.OUTLIERS if profile.outliers is not None and len(profile.outliers):
             return f"{len(profile.outliers):,}"
     return ""

@@ -91,6 +91,8 @@ def test_gaps_outliers_and_bars_lead_to_their_rows(qtbot, session, page, do):
     assert session.selection.tolist() == top_rows(page, 2) == [7, 30]
     assert do.cell(2, Field.OUTLIERS) == "1" and session.selection.tolist() == top_rows(page, 1) == [50]
     assert page.table.view.currentIndex().column() == 3
+    do.click("File order")
+    assert top_rows(page, 2) == [0, 1]
     do.cell(5, Field.HISTOGRAM, x=12)
     assert session.selection.tolist() == list(range(0, ROWS, 2))
     for _bar in range(2):
@@ -151,6 +153,8 @@ def test_a_formula_is_completed_previewed_and_added(qtbot, session, page, do):
     field = named(page, "Formula")
     field.setFocus()
     qtbot.keyClicks(field, "wei")
+    settle(qtbot, session)
+    assert not field.extraSelections()
     qtbot.keyClick(field.completer.popup(), Key.Key_Return)
     qtbot.keyClicks(field, " / (age - 10.5)")
     settle(qtbot, session)
