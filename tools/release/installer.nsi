@@ -20,6 +20,7 @@ InstallDir "$LOCALAPPDATA\Programs\LogitDesk"
 !define LISTING "Software\Microsoft\Windows\CurrentVersion\Uninstall\LogitDesk"
 
 !include MUI2.nsh
+!include WinVer.nsh
 !define MUI_ICON "${ICON}"
 !define MUI_UNICON "${ICON}"
 !define MUI_WELCOMEFINISHPAGE_BITMAP installer.bmp
@@ -36,6 +37,10 @@ InstallDir "$LOCALAPPDATA\Programs\LogitDesk"
 LangString StillOpen ${LANG_ENGLISH} "LogitDesk is open. Save your work, close it and try again."
 LangString StillOpen ${LANG_SIMPCHINESE} "LogitDesk 正在运行。请保存工作并关闭它，然后重试。"
 LangString StillOpen ${LANG_TRADCHINESE} "LogitDesk 正在執行。請儲存工作並關閉它，然後重試。"
+
+LangString TooOld ${LANG_ENGLISH} "LogitDesk needs Windows 10 version 1809 or later."
+LangString TooOld ${LANG_SIMPCHINESE} "LogitDesk 需要 Windows 10 1809 或更高版本。"
+LangString TooOld ${LANG_TRADCHINESE} "LogitDesk 需要 Windows 10 1809 或更新版本。"
 
 VIProductVersion "${VERSION}.0"
 VIAddVersionKey /LANG=0 ProductName "LogitDesk"
@@ -77,6 +82,11 @@ VIAddVersionKey /LANG=0 LegalCopyright "Copyright (c) The LogitDesk authors. MIT
 !macroend
 
 Section
+  ; Qt does not start on an older one.
+  ${IfNot} ${AtLeastBuild} 17763
+    MessageBox MB_ICONSTOP "$(TooOld)" /SD IDOK
+    Abort
+  ${EndIf}
   !insertmacro RemoveProgram
   SetOutPath "$INSTDIR"
   File /r "${BUNDLE}\*"

@@ -14,8 +14,9 @@ from pathlib import Path
 from . import HERE
 
 NAME = "THIRD-PARTY-NOTICES.txt"
-# A title, and the files that hold its licence.
-Notice = tuple[str, list[Path]]
+LICENCES = HERE / "licences"
+# A title, and the texts or files that hold its licence.
+Notice = tuple[str, list[Path | str]]
 
 
 def python_itself() -> Notice:
@@ -30,10 +31,21 @@ def python_packages(sources: set[Path]) -> Iterator[Notice]:
         if (sources.isdisjoint(files) and package.name != "pyinstaller") or package.name == "shiboken6":
             continue
         if package.name.startswith("PySide6"):  # its wheels carry no licence text
-            texts = [HERE / "licences" / name for name in ("Qt.txt", "LGPL-3.0.txt", "GPL-3.0.txt")]
+            texts = [LICENCES / name for name in ("Qt.txt", "LGPL-3.0.txt", "GPL-3.0.txt")]
         else:
             texts = [file for file in files if re.search(r"LICEN[CS]E|COPYING|NOTICE", file.name)]
+        if package.name == "pyreadstat" and sys.platform == "win32":
+            texts += [LICENCES / "libiconv.txt", LICENCES / "LGPL-2.1.txt"]
+        if crates := [line for file in files if file.name.endswith(".cyclonedx.json") for line in rust_libraries(file)]:
+            texts += ["\n".join(crates), LICENCES / "Rust.txt", LICENCES / "Apache-2.0.txt"]
         yield f"{package.name} {package.version}", texts
+
+
+def rust_libraries(bill_of_materials: Path) -> Iterator[str]:
+    """A line for each library that a wheel says it was compiled from."""
+    for crate in json.loads(read(bill_of_materials)).get("components", ()):
+        licence = " AND ".join(entry["expression"] for entry in crate["licenses"])
+        yield f"{crate['name']} {crate['version']}, by {crate.get('author', 'its contributors')}: {licence}"
 
 
 def debian_packages(sources: set[Path]) -> Iterator[Notice]:
@@ -66,10 +78,11 @@ def read(file: Path) -> str:
     return file.read_text(encoding="utf-8", errors="replace")
 
 
-def section(title: str, files: list[Path]) -> str:
+def section(title: str, files: list[Path | str]) -> str:
     if not files:
         sys.exit(f"No licence text was found for {title}.")
-    return "\n\n".join([f"{'=' * 79}\n{title}\n{'=' * 79}", *dict.fromkeys(read(file).strip() for file in files)])
+    texts = (file if isinstance(file, str) else read(file).strip() for file in files)
+    return "\n\n".join([f"{'=' * 79}\n{title}\n{'=' * 79}", *dict.fromkeys(texts)])
 
 
 def write(entries: Iterable[tuple[str, str, str]], folder: Path) -> tuple[str, str, str]:
