@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
+from weakref import ref
 
 import numpy as np
 
@@ -33,6 +34,12 @@ class Bound:
     def columns(self) -> dict[str, Column]:
         by_name = {column.name: column for column in self.table.columns}
         return {name: by_name[name] for name in self.raw.names}
+
+    @property
+    def origin(self) -> object:
+        """Equal as long as the result cannot have changed. It keeps no column alive."""
+        inputs = [ref(column) for column in self.columns.values()]
+        return unparse(self.raw.tree), inputs, self.table.excluded.tobytes()
 
     @cached_property
     def _held(self) -> dict[str, Use]:
@@ -85,21 +92,22 @@ class Bound:
         raise self.raw.error(place, problem.format(row=row + 1, column=column.title, text=column.text(row)))
 
     def check_inputs(self) -> None:
-        """Refuse a column that cannot be read as the formula needs it."""
+        """Refuse a column that cannot be read as the formula needs, and a category that is misspelt or is gone."""
         for name, use in self.uses.items():
             self._read(name, use)
+        for node in walk(self.raw.tree):
+            if isinstance(node, Call) and node.function in ("=", "!="):
+                self._check_occurs(*node.arguments)
+                self._check_occurs(*node.arguments[::-1])
 
     def check_for_slips(self) -> None:
-        """Refuse what can be worked out but cannot be meant: a misspelt category, or a 1/2 code as a test."""
+        """Refuse also what can be worked out but cannot be meant, such as a 1/2 code as a test."""
         self.check_inputs()
         if self.is_test:
             self._check_test(self.raw.tree)
         for node in walk(self.raw.tree):
             if not isinstance(node, Call):
                 continue
-            if node.function in ("=", "!="):
-                self._check_occurs(*node.arguments)
-                self._check_occurs(*node.arguments[::-1])
             for test in node.arguments if node.function in KEYWORDS else node.arguments[: node.function == "if"]:
                 self._check_test(test)
 

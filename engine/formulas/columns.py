@@ -1,7 +1,7 @@
 """Derived columns: adding them, keeping them up to date, and tracing them to raw columns."""
 
 from dataclasses import replace
-from weakref import WeakKeyDictionary, ref
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -44,10 +44,11 @@ def refreshed(table: Table) -> Table:
     _check_nothing_needed_is_gone(table)
     changed = {}
     for position, column in enumerate(table.columns):
-        if column.formula and _origins.get(column.cells) != _origin(bound := bound_column(table, position)):
+        if column.formula and _origins.get(column.cells) != (bound := bound_column(table, position)).origin:
+            bound.check_inputs()
             fresh = _worked_out(column, bound)
             if _is_same(fresh, column):
-                _origins[column.cells] = _origin(bound)
+                _origins[column.cells] = bound.origin
             else:
                 changed[position] = fresh
     for rule in bound_rules(table):
@@ -123,11 +124,6 @@ def _check_nothing_needed_is_gone(table: Table) -> None:
             )
 
 
-def _origin(bound: Bound) -> object:
-    inputs = [ref(column) for column in bound.columns.values()]
-    return unparse(bound.raw.tree), inputs, bound.table.excluded.tobytes()
-
-
 def _worked_out(column: Column, bound: Bound) -> Column:
     """`column` with fresh cells. Numbers that the user treats as categories, or has labelled, stay so."""
     values, tree = bound.values, bound.raw.tree
@@ -147,7 +143,7 @@ def _worked_out(column: Column, bound: Bound) -> Column:
         cells, kind, labels = Numbers(values), column.kind, column.value_labels
     else:
         cells, kind = Numbers(values), "number"
-    _origins[cells] = _origin(bound)
+    _origins[cells] = bound.origin
     role = "unused" if kind == "date" else column.role
     return replace(column, cells=cells, kind=kind, role=role, value_labels=labels)
 

@@ -1,6 +1,7 @@
 """Inclusion rules: conditions that a row must meet to stay in the study."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from ..arrays import Flags
 from ..table.table import Rule, Table
 from .binding import Bound, bind
 from .interpreter import numbers
+
+# An edit is followed by several questions about who passes.
+_latest: WeakKeyDictionary[Rule, tuple[object, Flags]] = WeakKeyDictionary()
 
 
 def with_rule(table: Table, condition: str, name: str = "", replacing: int | None = None) -> Table:
@@ -23,7 +27,15 @@ def without_rule(table: Table, position: int) -> Table:
 
 def passing(table: Table) -> list[tuple[Rule, Flags]]:
     """Each rule, and the rows of which it is true. It is not true where it has no result."""
-    return [(rule, numbers(bound.values) == 1) for rule, bound in zip(table.rules, bound_rules(table), strict=True)]
+    return [(rule, _passes(rule, bound)) for rule, bound in zip(table.rules, bound_rules(table), strict=True)]
+
+
+def _passes(rule: Rule, bound: Bound) -> Flags:
+    latest, origin = _latest.get(rule), (bound.origin, len(bound.table))
+    if latest is None or latest[0] != origin:
+        latest = _latest[rule] = (origin, numbers(bound.values) == 1)
+        latest[1].flags.writeable = False
+    return latest[1]
 
 
 def with_rules_applied(table: Table) -> Table:

@@ -44,8 +44,8 @@ def _undefined(bound: Bound, table: Table) -> str:
     if not len(rows):
         return ""
     return ngettext(
-        "{count:,} row has no result, as for ln(0) or division by 0, and counts as missing. It is row {row}.",
-        "{count:,} rows have no result, as for ln(0) or division by 0, and count as missing. The first is row {row}.",
+        "{count:,} row has no result, as for ln(0) or x/0, so a model with this column omits it: row {row}.",
+        "{count:,} rows have no result, as for ln(0) or x/0, so a model with this column omits them, first row {row}.",
         len(rows),
     ).format(count=len(rows), row=rows[0] + 1)
 

@@ -1,12 +1,13 @@
 """The Data page: the table at full width, under whichever section is chosen."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from engine.i18n import N_, _
+from engine.table.questions import Unanswered
 from gui.pages.data.cohort import CohortPanel
 from gui.pages.data.formulas import FormulasPanel
 from gui.pages.data.questions import QuestionsPanel
@@ -16,113 +17,94 @@ from gui.pages.data.variables import VariablesPanel
 from gui.pages.panel import Panel
 from gui.session import Session
 from gui.table.panel import TablePanel
-from gui.widgets.basics import column, holding, with_name
+from gui.widgets.basics import column
+from gui.widgets.sections import Sections
 
-
-@dataclass(frozen=True)
-class Section:
-    """A `LinkedPanel` shares the page with the table. Any other panel has all of it."""
-
-    title: str
-    make: Callable[[Session], QWidget] | None  # None shows the table alone
-
-
-QUESTIONS = Section(N_("Questions"), QuestionsPanel)
-VARIABLES = Section(N_("Variables"), VariablesPanel)
-FORMULAS = Section(N_("Formulas"), FormulasPanel)
-TABLE = Section(N_("Whole table"), None)
-SECTIONS = (
-    QUESTIONS,
-    VARIABLES,
-    TABLE,
-    FORMULAS,
-    Section(N_("Inclusion rules"), RulesPanel),
-    Section(N_("Table 1"), CohortPanel),
-)
+# A `LinkedPanel` shares the page with the table. Any other panel has all of it.
+SECTIONS: dict[str, tuple[str, Callable[[Session], QWidget]]] = {
+    "questions": (N_("Questions"), QuestionsPanel),
+    "variables": (N_("Variables"), VariablesPanel),
+    "table": (N_("Whole table"), lambda _session: QWidget()),
+    "formulas": (N_("Formulas"), FormulasPanel),
+    "rules": (N_("Inclusion rules"), RulesPanel),
+    "cohort": (N_("Table 1"), CohortPanel),
+}
+UNLIMITED = 2**24 - 1  # Qt's greatest height
+SHARES = [620, 380]
 
 
 class DataPage(Panel):
-    """A section is made when it is first chosen. Questions have a tab only while there are some."""
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.table = TablePanel(session, wide=True)
-        self.tabs = with_name(QTabBar(expanding=False, drawBase=False), _("Sections of the Data page"))
-        for section in SECTIONS:
-            self.tabs.addTab(_(section.title))
-        self.tabs.setTabVisible(SECTIONS.index(QUESTIONS), False)
-        self._panels: dict[Section, QWidget] = {}
-        self._stack = QStackedWidget()
-        self._upper, self._lower = (holding(column(part, margin=1), "card") for part in (self._stack, self.table))
-        self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
-        for part in (self._upper, self._lower):
-            self._splitter.addWidget(part)
-        self._splitter.setSizes([600, 400])
-        layout = column(self.tabs, self._splitter, spacing=6)
-        layout.setStretchFactor(self._splitter, 1)
-        self.setLayout(layout)
-        self._is_new = True
-        self.tabs.setCurrentIndex(SECTIONS.index(VARIABLES))
-        self.tabs.currentChanged.connect(self._show_section)
+        self.sections = Sections(
+            *((name, _(title), partial(self._made, make)) for name, (title, make) in SECTIONS.items())
+        )
+        self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
+        self._splitter.addWidget(self.sections)
+        self._splitter.addWidget(self.table)
+        self._shares = SHARES
+        self._splitter.splitterMoved.connect(self._remember_shares)
+        self.setLayout(column(self._splitter))
+        self._is_asking = False
+        self._opened()
+        self.sections.currentChanged.connect(self._arrange)
         self.table.column_entered.connect(self._column_entered)
         session.opened.connect(self._opened)
         self.follow(session.data_changed)
 
-    def open_section(self, section: Section) -> QWidget | None:
-        self.tabs.setCurrentIndex(SECTIONS.index(section))
-        self._show_section()
-        return self._panels.get(section)
-
     def refresh(self) -> None:
-        if self._is_new:
-            self._is_new, table = False, self.session.table
-            self.open_section(VARIABLES if table is None or len(table) else TABLE)
-        self._offer_questions()
+        """Questions have a tab only while there are some. It comes forward unless the page is being worked in."""
+        session = self.session
+        is_asking = isinstance(session.problem, Unanswered)
+        if is_asking == self._is_asking or (session.cohort is None and session.problem is None):
+            return
+        self._is_asking = is_asking
+        if not is_asking and self.sections.current == "questions":
+            self.sections.show_section("variables")
+        self.sections.offer("questions", is_asking)
+        if (
+            is_asking
+            and self.sections.current == "variables"
+            and not self.table.isAncestorOf(self.focusWidget() or self)
+        ):
+            self.sections.show_section("questions")
 
     def _opened(self) -> None:
-        self._is_new = True
-        self.tabs.setTabVisible(SECTIONS.index(QUESTIONS), False)
+        table, self._is_asking = self.session.table, False
+        self.sections.show_section("variables" if table is None or len(table) else "table")
+        self.sections.offer("questions", False)
+        self._arrange()
 
-    def _offer_questions(self) -> None:
-        """They come forward when they appear, unless that would take the table from under someone's typing."""
-        session, place = self.session, SECTIONS.index(QUESTIONS)
-        if session.cohort is None and session.problem is None:
-            return
-        are_open = QuestionsPanel.is_needed(session)
-        if are_open == self.tabs.isTabVisible(place):
-            return
-        if not are_open and self.tabs.currentIndex() == place:
-            self.open_section(VARIABLES)
-        self.tabs.setTabVisible(place, are_open)
-        if are_open and SECTIONS[self.tabs.currentIndex()] is VARIABLES and not self._is_in_use():
-            self.open_section(QUESTIONS)
-
-    def _is_in_use(self) -> bool:
-        return bool(self.session.history.past)
-
-    def _show_section(self) -> None:
-        section = SECTIONS[self.tabs.currentIndex()]
-        if section.make and section not in self._panels:
-            self._add(section, section.make(self.session))
-        panel = self._panels.get(section)
-        if panel:
-            self._stack.setCurrentWidget(panel)
-        self._upper.setVisible(panel is not None)
-        self._lower.setVisible(panel is None or isinstance(panel, LinkedPanel))
-
-    def _add(self, section: Section, panel: QWidget) -> None:
-        self._panels[section] = panel
-        self._stack.addWidget(panel)
+    def _made(self, make: Callable[[Session], QWidget]) -> QWidget:
+        panel = make(self.session)
         if isinstance(panel, LinkedPanel):
             panel.column_wanted.connect(self.table.show_column)
             panel.rows_wanted.connect(self.table.show_rows)
             panel.formula_wanted.connect(self._edit_formula)
+        return panel
+
+    @property
+    def _linked(self) -> LinkedPanel | None:
+        panel = self.sections.content(self.sections.current)
+        return panel if isinstance(panel, LinkedPanel) else None
+
+    def _arrange(self) -> None:
+        is_table_alone = self.sections.current == "table"
+        self.table.setVisible(is_table_alone or self._linked is not None)
+        tabs = self.sections.tabBar().sizeHint().height()
+        self.sections.setMinimumHeight(tabs if is_table_alone else 0)
+        self.sections.setMaximumHeight(tabs if is_table_alone else UNLIMITED)
+        self._splitter.setSizes(self._shares)
+
+    def _remember_shares(self) -> None:
+        self._shares = self._splitter.sizes()
 
     def _column_entered(self, position: int) -> None:
-        if isinstance(panel := self._stack.currentWidget(), LinkedPanel):
-            panel.column_entered(position)
+        if self._linked:
+            self._linked.column_entered(position)
 
     def _edit_formula(self, position: int) -> None:
-        panel = self.open_section(FORMULAS)
+        panel = self.sections.show_section("formulas")
         if isinstance(panel, FormulasPanel) and self.session.table is not None:
             panel.editor.edit(self.session.table.columns[position].name)

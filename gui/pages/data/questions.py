@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from engine.formulas.columns import indirect_inputs
 from engine.formulas.rules import with_rules_applied
-from engine.table.questions import Question, Unanswered, open_questions
+from engine.table.questions import Question, open_questions
 from engine.table.table import Table
 from gui.dialogs.question_card import QuestionCard
 from gui.pages.data.editor import Change
@@ -13,7 +14,7 @@ from gui.widgets.basics import column, empty
 
 
 def _questions(table: Table) -> list[Question]:
-    return open_questions(with_rules_applied(table))
+    return open_questions(with_rules_applied(table), indirect_inputs(table))
 
 
 class QuestionsPanel(LinkedPanel):
@@ -23,10 +24,6 @@ class QuestionsPanel(LinkedPanel):
         self._holder = column(margin=8)
         self.setLayout(self._holder)
         self.follow(session.data_changed)
-
-    @staticmethod
-    def is_needed(session: Session) -> bool:
-        return isinstance(session.problem, Unanswered)
 
     def refresh(self) -> None:
         table = self.session.table

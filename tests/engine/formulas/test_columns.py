@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from zipfile import ZipFile
 
 import pytest
@@ -86,6 +87,17 @@ def test_a_needed_column_cannot_be_deleted(table):
     for position, user in ((0, "double"), (2, "Women")):
         with pytest.raises(Refusal, match=f"needed by “{user}”"):
             refreshed(edits.delete_column(table, position))
+
+
+def test_a_category_in_use_cannot_be_renamed_away(table):
+    for user in (derive(table, "male", "sex = 'M'"), with_rule(table, "sex != 'M'")):
+        with pytest.raises(Refusal, match="“M” does not occur"):
+            refreshed(user.with_columns({2: replace(user.columns[2], merged=(("M", "Male"),))}))
+
+
+def test_rules_follow_an_edit(table):
+    table = with_rule(table, "age > 30")
+    assert not passing(table)[0][1][0] and passing(edits.set_cell(table, 0, 0, "31"))[0][1][0]
 
 
 def test_undefined_results_are_told_from_missing_inputs(table):

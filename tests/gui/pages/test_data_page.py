@@ -12,7 +12,7 @@ from gui.pages.data.profiles import profile_of
 from gui.pages.data.rules import RulesPanel
 from gui.pages.data.sheet import Field
 from gui.plots.export import as_svg
-from tests.gui.driving import click, named, pick, settle, type_into, words
+from tests.gui.driving import click, named, open_section, pick, settle, type_into, words
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 ROWS = 80
@@ -48,9 +48,8 @@ def do(qtbot, session, page):
     """What a person does on the page, each followed by a wait for the result."""
 
     class Hands:
-        def tab(self, title):
-            place = [page.tabs.tabText(index) for index in range(page.tabs.count())].index(title)
-            qtbot.mouseClick(page.tabs, LEFT, pos=page.tabs.tabRect(place).center())
+        def tab(self, section):
+            open_section(qtbot, page, section)
             settle(qtbot, session)
 
         def click(self, name):
@@ -149,7 +148,7 @@ def test_a_variable_s_settings_are_changed_beside_it(qtbot, session, page, do):
 
 
 def test_a_formula_is_completed_previewed_and_added(qtbot, session, page, do):
-    do.tab("Formulas")
+    do.tab("formulas")
     field = named(page, "Formula")
     field.setFocus()
     qtbot.keyClicks(field, "wei")
@@ -173,7 +172,7 @@ def test_a_formula_is_completed_previewed_and_added(qtbot, session, page, do):
 
 
 def test_a_fault_is_underlined_and_nothing_typed_is_lost(session, page, do):
-    do.tab("Formulas")
+    do.tab("formulas")
     field = do.type("Formula", "ln(heigt) + 1")
     do.click("Add column")
     assert [fault.cursor.selectedText() for fault in field.extraSelections()] == ["heigt"]
@@ -185,7 +184,7 @@ def test_a_fault_is_underlined_and_nothing_typed_is_lost(session, page, do):
 
 
 def test_the_menus_start_a_formula(qtbot, page, do):
-    do.tab("Formulas")
+    do.tab("formulas")
 
     def choose(title, entry):
         menu = named(page, title).menu()
@@ -209,7 +208,7 @@ def test_completions(typed, first):
 
 
 def test_a_derived_outcome_is_not_predicted_from_its_inputs(qtbot, session, page, do):
-    do.tab("Formulas")
+    do.tab("formulas")
     do.type("Formula", "died = 1 or CRP > 5")
     do.type("Name", "Poor outcome")
     pick(qtbot, named(page, "Role"), "Outcome")
@@ -218,7 +217,7 @@ def test_a_derived_outcome_is_not_predicted_from_its_inputs(qtbot, session, page
 
 
 def test_rules_draw_the_flow_chart(session, page, do):
-    do.tab("Inclusion rules")
+    do.tab("rules")
     do.type("Keep if", "age >= 18")
     assert "Keeps 72 of 80 rows, and leaves out 8." in words(page)
     do.type("Name", "Adults <18")
@@ -239,19 +238,19 @@ def test_rules_draw_the_flow_chart(session, page, do):
 
 
 def test_questions_have_a_tab_only_while_they_are_open(qtbot, session, page, do):
-    assert not page.tabs.isTabVisible(0)
+    assert not page.sections.isTabVisible(0)
     session.open_table(table_from_text("x,y\n1,0\n<2,1\n3,0\n4,1\n5,0\n"), None)
     settle(qtbot, session)
-    assert page.tabs.tabText(page.tabs.currentIndex()) == "Questions" and "“<2”" in words(page)
+    assert page.sections.current == "questions" and "“<2”" in words(page)
     do.click(next(each.text() for each in page.findChildren(QPushButton) if each.text().startswith("Use the limit")))
-    assert len(session.cohort) == 5 and not page.tabs.isTabVisible(0)
-    assert page.tabs.tabText(page.tabs.currentIndex()) == "Variables"
+    assert len(session.cohort) == 5 and not page.sections.isTabVisible(0)
+    assert page.sections.current == "variables"
 
 
 def test_every_section_shows_a_blank_table(qtbot, session, page, do):
     session.open_table(blank_table(), None)
     settle(qtbot, session)
-    assert page.tabs.tabText(page.tabs.currentIndex()) == "Whole table"
-    for index in range(1, page.tabs.count()):
-        do.tab(page.tabs.tabText(index))
-        assert page.tabs.currentIndex() == index
+    assert page.sections.current == "table" and page.table.height() > 540
+    for section in page.sections.ids[1:]:
+        do.tab(section)
+        assert page.table.isVisible() == (section in ("variables", "table", "formulas"))
