@@ -52,7 +52,6 @@ class Settings(TypedDict, total=False):
     reference: str | None
     missing: tuple[str, ...]
     censored: Censoring | None
-    level_order: tuple[str, ...]
 
 
 def set_cell(table: Table, row: int, column: int, text: str) -> Table:
@@ -184,7 +183,8 @@ def change_column(table: Table, column: int, **settings: Unpack[Settings]) -> Ta
         return with_outcome(table.with_columns({column: changed}), column)
     if role == "patient" or role == "count":
         return with_sole_role(table.with_columns({column: changed}), column, role)
-    return table.with_columns({column: with_role(changed, role or changed.role)})
+    table = table.with_columns({column: with_role(changed, role or changed.role)})
+    return replace(table, one_row=None) if table.one_row and table.in_role("patient") is None else table
 
 
 def declare_missing(table: Table, column: int, texts: Iterable[str]) -> Table:

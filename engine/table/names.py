@@ -54,3 +54,7 @@ def listing(texts: Sequence[str], most: int = 8) -> str:
 def quoted(argument: str) -> str:
     """As it must be typed on a command line."""
     return argument if re.fullmatch(r"[\w.:=,+-]+", argument) else f'"{argument}"'
+
+
+def shortened(text: str, most: int = 22) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

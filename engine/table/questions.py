@@ -113,7 +113,7 @@ def _which_outcome(table: Table) -> WhichOutcome:
         sentences.append(
             _(
                 "The last column, “{column}”, is “{value}” for everyone, and a model needs patients with and "
-                "without the disease."
+                "without the event."
             ).format(column=last.title, value=last.levels.names[0])
         )
     if few:
@@ -134,12 +134,12 @@ def which_positive(table: Table, index: int) -> Question | None:
     levels = column.levels
     if column.positive:
         position = column.meanings.index(None)
-        message = _("Row {row} of “{column}” holds “{value}”. Does that mean disease or not?").format(
+        message = _("Row {row} of “{column}” holds “{value}”. Is that the event to predict, or not?").format(
             row=int(np.argmax(levels.codes == position)) + 1, column=column.title, value=levels.names[position]
         )
-        hint = _("Correct it, list every value that means disease with --positive, or leave it out with --missing.")
+        hint = _("Correct it, list every value that is the event with --positive, or leave it out with --missing.")
     else:
-        message = _("Which value of “{column}” means disease? Its values (and rows) are: {values}.").format(
+        message = _("Which value of “{column}” is the event to predict? Its values (and rows) are: {values}.").format(
             column=column.title, values=_values(column)
         )
         hint = _("Name it with --positive.")

@@ -15,7 +15,7 @@ from . import edits
 from .asking import Answer, Doubt, Reading
 from .cells import NO_ROWS, Coded
 from .column import Column
-from .names import listing, quoted
+from .names import listing, quoted, shortened
 from .table import Table
 from .value_doubts import Inquiry, in_rows
 from .vocabulary import name_words
@@ -31,8 +31,8 @@ def reading_doubts(table: Table) -> Iterator[Doubt]:
     if source.rival_sheets:
         sheets = (source.options.sheet or "", *source.rival_sheets)
         message = _("More than one sheet holds data: {sheets}. Which has the patients to use?")
-        this = Answer(sheets[0], lambda table: replace(table, source=replace(table.source, rival_sheets=())))
-        others = (Answer(sheet, Reading("sheet", sheet)) for sheet in sheets[1:])
+        this = Answer(shortened(sheets[0]), lambda table: replace(table, source=replace(table.source, rival_sheets=())))
+        others = (Answer(shortened(sheet), Reading("sheet", sheet)) for sheet in sheets[1:5])
         yield Doubt("sheet", message.format(sheets=listing(sheets)), _("Name it with --sheet."), (this, *others))
     if source.hidden_rows and source.options.hidden is None:
         message = ngettext(

@@ -15,7 +15,7 @@ from . import edits
 from .asking import Answer, Doubt
 from .cells import NO_ROWS, per_row
 from .column import Column
-from .names import listing, quoted
+from .names import listing, quoted, shortened
 from .numbers import format_number, read_number
 from .oddities import Oddity, oddities
 from .table import Table
@@ -56,7 +56,7 @@ class Inquiry:
     def as_missing(self, texts: Sequence[str]) -> tuple[str, Answer]:
         """The hint and the answer."""
         option = quoted(",".join(f"{self.column.name}={text}" for text in texts[:8]))
-        label = _("Treat “{text}” as missing").format(text=listing(texts, 3))
+        label = _("Treat “{text}” as missing").format(text=shortened(listing(texts, 3)))
         change = partial(edits.declare_missing, column=self.index, texts=texts)
         return _("To treat it as missing, use --missing {option}.").format(option=option), Answer(label, change)
 
@@ -163,7 +163,7 @@ def unknown_outcomes(inquiry: Inquiry) -> Iterator[Doubt]:
         message = _("The outcome, “{column}”, is “{values}” in {rows}. Is it unknown there?").format(
             column=column.title, values=listing(unknown, 4), rows=in_rows(rows)
         )
-        yield inquiry.doubt("codes", message, hint, rows, missing, as_is=_("It means no disease"))
+        yield inquiry.doubt("codes", message, hint, rows, missing, as_is=_("It means no event"))
 
 
 def _nominal_codes(inquiry: Inquiry) -> Iterator[Doubt]:

@@ -1,6 +1,7 @@
-"""The settings of one column, in the import preview."""
+"""The settings of one column."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,10 +13,17 @@ from engine.i18n import N_, _, ngettext
 from engine.table import edits
 from engine.table.column import Column
 from engine.table.table import Table
+from gui.dialogs.level_names import MOST_LEVELS, LevelNames
 from gui.widgets.basics import Choice, form, with_name
 
 KINDS = {"number": N_("Number"), "category": N_("Category"), "text": N_("Text"), "date": N_("Date")}
-ROLES = {"predictor": N_("Predictor"), "outcome": N_("Outcome"), "unused": N_("Not used")}
+ROLES = {
+    "predictor": N_("Predictor"),
+    "outcome": N_("Outcome"),
+    "patient": N_("Patient ID"),
+    "count": N_("Count of patients"),
+    "unused": N_("Not used"),
+}
 _BETWEEN_VALUES = re.compile(r"[;；，、]|,\s")
 
 
@@ -30,7 +38,7 @@ class DiseaseValues(QListWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName(_("Values that mean disease"))
+        self.setAccessibleName(_("Values that are the event"))
         self._names: tuple[str, ...] = ()
         self._pressed_state = Qt.CheckState.Unchecked
         self.itemChanged.connect(self.ticked)
@@ -85,18 +93,25 @@ class ColumnSettings(QWidget):
             "unit": text_field(_("Unit")),
             "missing": text_field(_("Missing codes"), _("such as 0; 999")),
         }
-        self._disease = DiseaseValues()
+        self._disease, self._names = DiseaseValues(), LevelNames()
+        self._one_row = Choice(
+            _("A patient's rows"), [(None, _("Use all")), ("first", _("Use the first")), ("last", _("Use the last"))]
+        )
+        self._one_row.activated.connect(lambda: self.changed.emit(partial(replace, one_row=self._one_row.value)))
+        self._names.changed.connect(self.changed)
         for setting, choice in self._choices.items():
             choice.activated.connect(partial(self._chosen, setting))
         for field in self._fields.values():
             field.editingFinished.connect(self.commit)
         self._disease.ticked.connect(self._ticked)
         role, kind, reference, censored = self._choices.values()
-        controls = (role, kind, *self._fields.values(), reference, censored)
-        self._form = form(*((each.accessibleName(), each) for each in controls), (_("Means disease"), self._disease))
+        controls = (role, self._one_row, kind, *self._fields.values(), reference, censored)
+        self._form = form(*((each.accessibleName(), each) for each in controls), (_("The event"), self._disease))
+        self._form.addRow(self._names)
         self.setLayout(self._form)
 
-    def show_column(self, position: int, column: Column, listed: bool) -> None:
+    def show_column(self, position: int, column: Column, listed: bool, one_row: str | None = None) -> None:
+        """`listed` says that its levels are few and ready. `one_row` is the table's."""
         if position != self._position:
             self.commit()
         self._position = position
@@ -119,9 +134,18 @@ class ColumnSettings(QWidget):
         self._form.setRowVisible(reference, has_reference)
         self._form.setRowVisible(self._choices["censored"], column.kind == "number" and column.censored is not None)
         self._form.setRowVisible(self._disease, decided)
+        self._one_row.show_value(one_row)
+        self._form.setRowVisible(self._one_row, column.role == "patient")
+        # A saved model works a derived column out again, and would know nothing of its new names.
+        in_model = column.role in ("predictor", "outcome") and not column.formula
+        can_name = in_model and column.has_at_most(MOST_LEVELS if listed else 2) and bool(column.levels.names)
+        if can_name:
+            self._names.show_column(position, column)
+        self._form.setRowVisible(self._names, can_name)
 
     def commit(self) -> None:
         """Apply whatever has been typed."""
+        self._names.commit()
         for setting, field in self._fields.items():
             if field.isModified():
                 field.setModified(False)

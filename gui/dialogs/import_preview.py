@@ -25,6 +25,7 @@ from gui.table.preview import (
     Reread,
     changed,
     compared,
+    options_in_force,
     read_again,
     with_used,
 )
@@ -36,12 +37,18 @@ from gui.widgets.notice import Notices
 
 LANE = "preview"
 FIRST_ROWS = 50
+TALLEST_CARD = 330
 SET_ASIDE = {
     "row numbers": N_("Numbers the rows"),
     "identifier": N_("Looks like an ID"),
     "date": N_("Dates or times"),
     "text": N_("Names or free text"),
+    "pairs": N_("Pairs such as 140/90"),
     "empty": N_("Empty"),
+    "nearly empty": N_("Nearly empty"),
+    "follow-up": N_("Looks like follow-up time"),
+    "computed": N_("Saved by SPSS or Stata"),
+    "hidden": N_("Hidden in the workbook"),
 }
 
 
@@ -99,7 +106,8 @@ class ImportDialog(QDialog):
             spacing=2,
         )
         about_columns = holding(row(listed, details, spacing=14))
-        body = column(self._question, label(_("First rows"), "heading"), self.first_rows, spacing=6)
+        self._sample = holding(column(label(_("First rows"), "heading"), self.first_rows, spacing=6))
+        body = column(self._question, self._sample, spacing=6)
         body.addWidget(about_columns, 1)
         self._body = holding(body)
         about_columns.setVisible(self._asks)
@@ -185,7 +193,11 @@ class ImportDialog(QDialog):
         self._tasks.start(LANE, work, self._was_read, _("Reading…"), self._not_read)
 
     def _options(self) -> ReadOptions:
-        return replace(self._original.options if self._original else ReadOptions(), **self._chosen)
+        options = self._original.options if self._original else ReadOptions()
+        if self._table is not None and self._table.source.sheets:  # answers since then, which needed no new reading
+            answered = options_in_force(self._table)
+            options = replace(options, sheet=answered.sheet, hidden=answered.hidden)
+        return replace(options, **self._chosen)
 
     def _start_reading(self) -> None:
         self._busy.show()
@@ -220,7 +232,8 @@ class ImportDialog(QDialog):
             self.resize(self.width(), self._full_height)
         self.preview, self._table, self._changes = preview, table, []
         self._busy.hide()
-        self.notices.show_messages([])
+        notes = [("advice", "", message) for code, message in preview.notes if code != "column_not_used"]
+        self.notices.show_messages(notes[:3])
         self._show_options()
         self._body.setEnabled(True)
         self._body.show()
@@ -228,20 +241,21 @@ class ImportDialog(QDialog):
         self.first_rows.fill(captions, min(len(table), FIRST_ROWS), lambda line, at: shortened(table.columns[at], line))
         header = (_("Column"), _("Type"), _("Role"), _("Missing"), _("Note"))
         self.columns.fill(header, len(table.columns), partial(_about, preview))
-        for section, width in enumerate((180, 76, 80, 62)):
+        for section, width in enumerate((180, 76, 96, 62)):
             self.columns.setColumnWidth(section, width)
         if not self.columns.currentIndex().isValid():
             asked = [each.column for each in preview.questions[:1] if not isinstance(each, WhichOutcome)]
-            self.columns.selectRow(asked[0] if asked else 0)
+            self.columns.selectRow((asked[0] or 0) if asked else 0)
         self._show_column()
 
         if answering:
             (self.columns if self._asks else self.first_rows).setFocus()
         empty(self._question)
         questions = preview.questions if self._asks else []
+        self._sample.setVisible(len(questions) < 2)  # the questions need the room
         if questions:
-            set_decimal = partial(self._set_option, "decimal") if self._reread else None
-            card = QuestionCard(table, questions, self._change, set_decimal)
+            card = QuestionCard(table, questions, self._change, self._set_option if self._reread else None)
+            card.setMaximumHeight(TALLEST_CARD)
             self._question.addWidget(card)
             if answering:
                 card.show()
@@ -261,7 +275,7 @@ class ImportDialog(QDialog):
             shown = self.preview.table.columns[position]
             self._column_name.setText(self.fontMetrics().elidedText(shown.title, self.columns.textElideMode(), 260))
             self.first_rows.scrollTo(self.first_rows.model().index(max(self.first_rows.rowAt(0), 0), position))
-            self.settings.show_column(position, shown, self.preview.listed[position])
+            self.settings.show_column(position, shown, self.preview.listed[position], self.preview.table.one_row)
 
 
 def _about(preview: Preview, position: int, section: int) -> str:
@@ -271,6 +285,8 @@ def _about(preview: Preview, position: int, section: int) -> str:
         return (shown.caption, _(KINDS[shown.kind]), _(ROLES[shown.role]), f"{missing:,}" if missing else "")[section]
     if shown.aside and shown.role == "unused":
         return _(SET_ASIDE[shown.aside])
+    if shown.role == "patient":
+        return _("A patient's rows stay together")
     if strays := len(preview.marks.strays.get(position, ())):
         return _("Not numbers: {count:,}").format(count=strays)
     return listing(shown.levels.names) if preview.listed[position] else ""
@@ -284,6 +300,6 @@ def _summary(preview: Preview) -> str:
         outcome = table.columns[table.outcome]
         if any(outcome.meanings) and None not in outcome.meanings:
             values = [name for name, meaning in zip(outcome.levels.names, outcome.meanings, strict=True) if meaning]
-            text = _("Disease means that “{column}” is: {values}. Predictors: {count:,}.")
+            text = _("The event is that “{column}” is: {values}. Predictors: {count:,}.")
             lines.insert(0, text.format(column=outcome.title, values=listing(values), count=len(table.predictors)))
     return "\n".join(lines)

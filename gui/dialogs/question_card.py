@@ -1,47 +1,93 @@
-"""One open question about a table, with its possible answers. None of them is chosen in advance."""
+"""Every open question about a table, with its evidence and its answers. None of them is chosen in advance."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 
-from PySide6.QtWidgets import QFrame, QLayout, QPushButton
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QWidget
 
-from engine.i18n import _, ngettext
+from engine.i18n import _
 from engine.table import edits
-from engine.table.asking import Question, StrayCells, WhichOutcome, WhichPositive
+from engine.table.asking import Answer, Change, Doubt, Question, Reading, StrayCells, WhichOutcome, WhichPositive
+from engine.table.names import shortened
 from engine.table.numbers import Censoring, DecimalMark, format_number, is_ambiguous, read_censored, read_number
 from engine.table.table import Table
 from gui.dialogs.column_settings import DiseaseValues, text_field
-from gui.table.preview import Change
-from gui.widgets.basics import Choice, button, column, label, restyle, row
+from gui.dialogs.evidence import Histogram, rows_in_words
+from gui.widgets.basics import Choice, button, column, holding, label, restyle, row, scrolling, tip
 
 MOST_CANDIDATES = 4
-LONGEST_NAME = 22
+MOST_QUESTIONS = 30
+MARGIN = 10
 
 
 class QuestionCard(QFrame):
+    """As tall as its questions need; given less, it scrolls."""
+
     def __init__(
         self,
         table: Table,
-        questions: list[Question],
+        questions: Sequence[Question],
         change: Callable[[Change], object],
-        set_decimal: Callable[[DecimalMark], object] | None,
+        reread: Callable[[str, object], object] | None = None,
     ) -> None:
+        """`reread` reads the file again with a field of `ReadOptions` set."""
         super().__init__()
         self.setProperty("grade", "caution")
-        self._table, self._change, self._set_decimal = table, change, set_decimal
-        question, later = questions[0], len(questions) - 1
-        self.setAccessibleName(question.message)
+        self.setAccessibleName(questions[0].message)
+        self._table, self._change, self._reread = table, change, reread
+        title = _("Please decide") if len(questions) == 1 else _("Please decide: {count:,} questions")
+        self._heading = row(label(title.format(count=len(questions)), "strong"), None, *self._for_all(questions))
+        self._entries = column(*map(self._entry, questions[:MOST_QUESTIONS]), None, spacing=6)
+        self.setLayout(column(self._heading, scrolling(self._entries), spacing=6, margin=MARGIN))
+
+    def sizeHint(self) -> QSize:
+        width = max(self.width() - 2 * MARGIN, self._entries.minimumSize().width())
+        height = self._entries.totalHeightForWidth(width) + self._heading.sizeHint().height() + 2 * MARGIN + 8
+        return QSize(self._entries.minimumSize().width() + 2 * MARGIN, height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.updateGeometry()
+
+    def _for_all(self, questions: Sequence[Question]) -> list[QPushButton]:
+        """A file that writes 0 or 999 for "not measured" usually does so in many columns."""
+        doubts = [each for each in questions if isinstance(each, Doubt) and each.topic in ("codes", "zeros")]
+        changes = [effect for doubt in doubts if not isinstance(effect := doubt.answers[0].effect, Reading)]
+        if len(changes) < 2:
+            return []
+        text = _("Treat the codes in all {count:,} columns as missing").format(count=len(changes))
+        return [self._answer(text, lambda table: reduce(lambda table, change: change(table), changes, table))]
+
+    def _entry(self, question: Question) -> QWidget:
         if isinstance(question, WhichOutcome):
             answers = self._outcomes(question)
         elif isinstance(question, WhichPositive):
             answers = self._positives(question)
-        else:
+        elif isinstance(question, StrayCells):
             answers = self._strays(question)
-        heading = row(label(_("Please decide"), "strong"), None)
-        if later:
-            more = ngettext("{count:,} more question follows", "{count:,} more questions follow", later)
-            heading.addWidget(label(more.format(count=later), "muted"))
-        self.setLayout(column(heading, label(question.message, wrap=True), answers, spacing=6, margin=10))
+        else:
+            answers = row(*map(self._offer, question.answers), None)
+        words = column(label(question.message, wrap=True), spacing=4)
+        entry = row(spacing=16, margin=MARGIN)
+        entry.addLayout(words, 1)
+        if isinstance(question, Doubt) and len(question.rows):
+            words.addWidget(label(rows_in_words(question.rows), "muted"))
+        if isinstance(question, Doubt) and question.column is not None:
+            histogram = Histogram(self._table.columns[question.column], question.rows)
+            entry.addWidget(histogram, alignment=Qt.AlignmentFlag.AlignVCenter)
+        words.addLayout(answers)
+        return holding(entry, "card")
+
+    def _offer(self, answer: Answer) -> QPushButton:
+        effect = answer.effect
+        if not isinstance(effect, Reading):
+            return self._answer(answer.label, effect)
+        offer = button(answer.label, lambda: self._reread and self._reread(effect.option, effect.value))
+        if self._reread is None:
+            offer.setEnabled(False)
+            offer.setToolTip(tip(_("Open the data file again to choose this.")))
+        return offer
 
     def _answer(self, text: str, change: Change) -> QPushButton:
         return button(text, lambda: self._change(change))
@@ -49,7 +95,7 @@ class QuestionCard(QFrame):
     def _outcomes(self, question: WhichOutcome) -> QLayout:
         columns = self._table.columns
         likely = [
-            self._answer(_cut(columns[index].title), partial(edits.with_outcome, index=index))
+            self._answer(shortened(columns[index].title), partial(edits.with_outcome, index=index))
             for index in question.candidates[:MOST_CANDIDATES]
         ]
         other = Choice(_("Outcome column"), letters=16)
@@ -64,7 +110,7 @@ class QuestionCard(QFrame):
         values.show_column(outcome)
         values.setMinimumWidth(260)
         confirm = button(
-            _("The ticked values mean disease"),
+            _("The ticked values are the event"),
             lambda: self._change(partial(edits.set_positive, column=position, values=values.values)),
             "primary",
         )
@@ -98,7 +144,7 @@ class QuestionCard(QFrame):
         for_cell = row(
             field,
             button(_("Correct row {row}").format(row=first + 1), correct),
-            self._answer(_("Treat “{text}” as missing").format(text=_cut(text)), partial(missing, texts=[text])),
+            self._answer(_("Treat “{text}” as missing").format(text=shortened(text)), partial(missing, texts=[text])),
         )
         if len(question.texts) > 1:
             for_cell.addWidget(
@@ -112,7 +158,7 @@ class QuestionCard(QFrame):
             for policy, words in policies.items():
                 value = format_number(read_censored(example, policy) or 0)
                 for_column.append(self._answer(f"{words} ({example} → {value})", partial(setting, censored=policy)))
-        if is_ambiguous(text) and self._set_decimal:
+        if is_ambiguous(text) and self._reread:
             for_column += [self._reading(text, "."), self._reading(text, ",")]
         if not for_column:
             for_column.append(self._answer(_("The column holds categories"), partial(setting, kind="category")))
@@ -121,8 +167,4 @@ class QuestionCard(QFrame):
 
     def _reading(self, text: str, mark: DecimalMark) -> QPushButton:
         words = _("“{text}” means {number}").format(text=text, number=format_number(read_number(text, mark) or 0))
-        return button(words, lambda: self._set_decimal and self._set_decimal(mark))
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
+        return self._offer(Answer(words, Reading("decimal", mark)))

@@ -14,7 +14,7 @@ from gui.widgets.basics import Choice, column, holding, label, row
 MOST_TITLE_ROWS = 30
 # What was understood of these no longer holds once the option before them changes.
 OUTDATES = {
-    "sheet": ("skip_rows", "header", "decimal"),
+    "sheet": ("skip_rows", "header", "decimal", "hidden"),
     "separator": ("skip_rows", "header", "decimal"),
     "skip_rows": ("header",),
 }
@@ -32,6 +32,7 @@ class ReadingOptions(QWidget):
             "decimal": _("Decimal mark"),
             "skip_rows": _("Title rows"),
             "header": _("First row"),
+            "hidden": _("Hidden rows"),
         }
         self._choices = {
             field: Choice(name, letters=6 if field == "skip_rows" else 11) for field, name in names.items()
@@ -56,6 +57,7 @@ class ReadingOptions(QWidget):
             "decimal": {".": _("Point: 1.5"), ",": _("Comma: 1,5")},
             "skip_rows": {count: str(count) for count in range(MOST_TITLE_ROWS + 1)},
             "header": {True: _("Column names"), False: _("A patient")},
+            "hidden": {"use": _("Use them"), "skip": _("Skip them")},
         }
         is_grid = source is None or bool(source.sheets or source.options.separator)
         for field, choice in self._choices.items():
@@ -65,7 +67,8 @@ class ReadingOptions(QWidget):
             choice.offer(offered.items())
             choice.show_value(value)
             understood = source is None or getattr(source.options, field) is not None
-            self._boxes[field].setVisible(is_grid if field in OUTDATES["sheet"] else understood)
+            self._boxes[field].setVisible(is_grid if field in OUTDATES["separator"] else understood)
+        self._boxes["hidden"].setVisible(bool(source and source.hidden_rows) or options.hidden is not None)
 
     def _activated(self, field: str, _index: int) -> None:
         if (value := self._choices[field].value) != getattr(self._shown, field):

@@ -1,29 +1,36 @@
 """What the import preview shows of a table, worked out off the window's thread."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
+from engine.analysis import Analysis
 from engine.errors import Refusal
+from engine.formulas.columns import indirect_inputs
+from engine.formulas.rules import with_rules_applied
 from engine.limits import MAX_TERMS
 from engine.progress import checkpoint, subtask
+from engine.spec import Spec
 from engine.table import edits
+from engine.table.asking import Change as Change
 from engine.table.cells import Cells, Coded, Numbers
 from engine.table.column import Column
+from engine.table.notes import table_notes
 from engine.table.questions import Question, open_questions
 from engine.table.table import ReadOptions, Table
 from gui.table.marks import Marks, marks_of
 
-Change = Callable[[Table], Table]
 Reread = Callable[[ReadOptions], Table]
-_CHOICES = ("kind", "role", "label", "unit", "reference", "missing", "censored", "positive", "negative")
+_CHOICES = [field.name for field in fields(Column) if field.name not in ("name", "cells", "aside")]
 
 
 @dataclass(frozen=True, eq=False)
 class Preview:
     table: Table
     questions: list[Question]
+    notes: list[tuple[str, str]]
     marks: Marks
     missing: list[int]  # for each column
     listed: list[bool]  # whether a column's `levels` are few, and ready to be shown
@@ -48,25 +55,35 @@ def preview_of(table: Table) -> Preview:
             missing.append(int(np.isnan(column.measurements.values).sum()) - len(column.measurements.stray_rows))
         else:
             missing.append(int(column.cells.empty().sum()))
-    return Preview(table, open_questions(table), marks_of(table), missing, listed)
+    questions, cohort = open_questions(with_rules_applied(table), indirect_inputs(table)), None
+    if not questions:
+        with suppress(Refusal):
+            cohort = Analysis(table, Spec()).everyone
+    return Preview(table, questions, table_notes(table), marks_of(table, cohort), missing, listed)
+
+
+def options_in_force(table: Table) -> ReadOptions:
+    """To name the sheet would be to choose it."""
+    source = table.source
+    return replace(source.options, sheet=None) if source.rival_sheets else source.options
 
 
 def original_of(table: Table, reread: Reread) -> Original:
     """A decimal mark that was only detected is not imposed, since each column may have gone by its own evidence."""
-    understood = table.source.options
+    understood = options_in_force(table)
     for options in dict.fromkeys((replace(understood, decimal=None), understood)):
         try:
             with subtask():
                 found = reread(options)
         except Refusal:
             continue
-        if found.source.options == understood:
+        if found.source.options == table.source.options:
             return Original(found, options)
     return Original(None, understood)
 
 
 def was_edited(table: Table, original: Table | None) -> bool:
-    if original is None or len(table.excluded) or len(table.columns) != len(original.columns):
+    if original is None or len(table.excluded) or table.rules or len(table.columns) != len(original.columns):
         return True
     return not all(
         _same(ours.cells, theirs.cells) for ours, theirs in zip(table.columns, original.columns, strict=True)
@@ -94,9 +111,8 @@ def with_choices_of(table: Table, original: Table | None, fresh: Table) -> Table
             changed["role"] = chosen.role
         return replace(new, **changed, aside=None if "role" in changed else new.aside) if changed else new
 
-    return replace(
-        fresh, columns=tuple(map(carried, table.columns, original.columns, fresh.columns)), order=table.order
-    )
+    columns = tuple(map(carried, table.columns, original.columns, fresh.columns))
+    return replace(fresh, columns=columns, order=table.order, one_row=table.one_row, accepted=table.accepted)
 
 
 def changed(table: Table, changes: tuple[Change, ...]) -> Preview:
@@ -106,9 +122,10 @@ def changed(table: Table, changes: tuple[Change, ...]) -> Preview:
 
 
 def with_used(positions: list[int], used: bool, table: Table) -> Table:
-    """The outcome stays the outcome, and a date cannot predict."""
+    """The outcome, the patient and the count stay as they are, and a date cannot predict."""
     for position in positions:
-        if position != table.outcome and table.columns[position].kind != "date":
+        column = table.columns[position]
+        if column.role in ("predictor", "unused") and column.kind != "date":
             table = edits.change_column(table, position, role="predictor" if used else "unused")
     return table
 
