@@ -23,6 +23,7 @@ FEWEST_PIECE_ROWS = 512
 SMALL_CELLS = 2**15  # up to here, plain products beat those that use symmetry
 WORTH_SINGLE_PRECISION = 1e8  # multiplications
 FAR_FROM_DEPENDENT = 1e-3  # the least eigenvalue, with each term scaled to 1: well above single precision's rounding
+OUTLYING = 10  # in a standardised term
 MOST_KEPT_CELLS = 2**24
 MOST_CELLS_AT_REST = 2**21
 
@@ -64,7 +65,7 @@ class Matrix:
         self._keeps = self.rows * self.width <= MOST_KEPT_CELLS
         self._kept: dict[int, Floats] = {}
         self._gram: Floats | None = None
-        self._pairs: tuple[Floats, Indices] | None = None
+        self._pairs: dict[type, tuple[Values, Indices]] = {}
 
     def block(self, rows: slice) -> Floats:
         """Terms by patients, for one of `blocks`. Read it; do not change it."""
@@ -125,33 +126,48 @@ class Matrix:
         try:
             with np.errstate(over="raise", invalid="raise"):
                 gram: Floats = self.total(sums)[0] / self.rows
-                np.linalg.cholesky(gram - FAR_FROM_DEPENDENT * np.diag(gram.diagonal()))
-        except (np.linalg.LinAlgError, FloatingPointError):
+        except FloatingPointError:
             return None
-        return gram
+        return gram if _far_from_dependent(gram) else None
 
-    def weighted_grams(self, block: Floats, weights: Floats) -> Floats:
-        """Σ w x xᵀ over a block's patients, for each row of non-negative weights."""
+    def weighted_grams(self, block: Floats, weights: Floats, single_precision: bool = False) -> Floats:
+        """Σ w x xᵀ over a block's patients, for each row of non-negative weights.
+
+        `single_precision` allows it to be good to only about six digits. See `suits_single_precision`.
+        """
         if self.small:
             if len(weights) == 1:
                 return np.asarray((block * weights).dot(block.T)[None])
             if self._pairs or 4 * len(weights) >= self.width:
-                return self._from_pairs(block, weights)
+                return self._from_pairs(block, weights, np.float32 if single_precision else np.float64)
         grams = np.empty((len(weights), self.width, self.width))
         for gram, root in zip(grams, np.sqrt(weights), strict=True):
             checkpoint()
             gram[:] = scaled_gram(block, root)
         return grams
 
-    def _from_pairs(self, block: Floats, weights: Floats) -> Floats:
+    def suits_single_precision(self) -> bool:
+        """Whether the terms are far from dependent, with no outlier that could make them so by its weight alone."""
+        return _far_from_dependent(self.gram()) and not self.beyond(OUTLYING).any()
+
+    def _from_pairs(self, block: Floats, weights: Floats, precision: type) -> Floats:
         """With the products of every two terms at hand, a whole batch takes one matrix product."""
-        if self._pairs is None:
+        if precision not in self._pairs:
             first, second = np.triu_indices(self.width)
             place = np.empty((self.width, self.width), dtype=np.intp)
             place[first, second] = place[second, first] = np.arange(len(first))
-            self._pairs = (block[first] * block[second]).T, place
-        products, place = self._pairs
-        return (weights @ products).take(place, axis=1)
+            terms: Values = block.astype(precision)
+            self._pairs[precision] = terms[first] * terms[second], place
+        products, place = self._pairs[precision]
+        return np.asarray(products.dot(weights.T.astype(precision)).T, dtype=float, order="C").take(place, axis=1)
+
+
+def _far_from_dependent(gram: Floats) -> bool:
+    try:
+        np.linalg.cholesky(gram - FAR_FROM_DEPENDENT * np.diag(gram.diagonal()))
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def spread_sample(patients: Indices, size: int) -> Indices:

@@ -85,6 +85,7 @@ class Objective:
     weights: Values | None = None  # members by patients; None is a single member with every weight 1
     ridge: float = 0.0
     lasso: float = 0.0
+    rough_hessians: bool = False  # single precision will do for them
 
     @cached_property
     def size(self) -> Floats:
@@ -112,7 +113,8 @@ class Objective:
 
         def sums(block: Floats, rows: slice) -> Sums:
             loss, first, second = log_loss(theta @ block, self.signs[rows], self.weights_of(rows), curvature)
-            return loss, first.dot(block.T), self.matrix.weighted_grams(block, second) if curvature else 0
+            grams = self.matrix.weighted_grams(block, second, self.rough_hessians) if curvature else 0
+            return loss, first.dot(block.T), grams
 
         loss, gradient, hessian = self.matrix.total(sums)
         if curvature:

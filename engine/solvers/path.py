@@ -105,6 +105,8 @@ def _path(objective: Objective, penalty: Penalty, strengths: Floats) -> Iterator
     matrix = objective.matrix
     wide = matrix.width >= MANY_TERMS and matrix.rows < WIDE_BELOW * matrix.width
     axes = principal_axes(matrix) if wide and penalty == "ridge" else None
+    if matrix.small and not wide:
+        objective = replace(objective, rough_hessians=matrix.suits_single_precision())
     thetas: list[Floats] = []
     start, hessian = objective.null_model(), None
     for strength in strengths:

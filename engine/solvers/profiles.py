@@ -22,6 +22,9 @@ MOST_STEPS = 200
 MOST_GROWTH = 3  # of the distance from the estimate, in one attempt
 STAGE, MOST_STAGES = 3, 4  # standard errors, and how many such stages lead to zero
 FEWEST_PARALLEL_CELLS = 50_000  # a smaller cohort's work is mostly Python, so threads only queue for the GIL
+RESTART_SCALES = (0.5, 1, 2, 3)  # multiples of the estimate
+OTHER_BRANCH = 1e-3  # deviance
+MOST_RESTARTED_WORK = 1e5  # patients × terms²
 MOST_SEPARATED_WORK = 5e8  # patients × terms³
 
 
@@ -90,6 +93,24 @@ class _Walk:
             self._theta, self._tangent = reached.theta, reached.point.tangent(self.contrast)
         return reached
 
+    def lowest_branch(self, reached: Reached) -> Reached:
+        """The best of `reached` and of fresh starts at the same value. The walk goes on from there.
+
+        Where few patients are in any doubt, the cost has several hollows, and a higher one would cut an interval short.
+        """
+        likelihood, peak = self._descent.likelihood, self.peak
+        few_in_doubt = peak.information[0, 0] < len(peak.theta)
+        if not few_in_doubt or likelihood.matrix.rows * likelihood.matrix.width**2 > MOST_RESTARTED_WORK:
+            return reached
+        value, tangent = self.contrast @ reached.theta, peak.tangent(self.contrast)
+        starts = [(scale * peak.theta, tangent) for scale in RESTART_SCALES]
+        for theta, heading in [*starts, (peak.theta, self.contrast / (self.contrast @ self.contrast))]:
+            start = theta + heading * (value - self.contrast @ theta)
+            other = FirthDescent(likelihood, self.contrast).run(start, lambda _cost: TOLERANCE, MOST_STEPS)
+            if other.converged and 2 * (reached.cost - other.cost) > OTHER_BRANCH:
+                reached, self._theta, self._tangent = other, other.theta, other.point.tangent(self.contrast)
+        return reached
+
     def slope(self, reached: Reached) -> float:
         """Of the profile's cost, at the point last reached."""
         return float(reached.point.gradient @ self._tangent)
@@ -110,8 +131,10 @@ def _limit(walk: _Walk, z: float) -> float:
         slope, furthest = walk.slope(reached), MOST_GROWTH * distance
         distance += (z - root) * root / slope if slope > 0 else math.copysign(math.inf, z - root)
         if exact and abs(root - z) < CLOSE_ENOUGH and math.isfinite(distance):
-            return walk.estimate + distance
-        if not inside < distance < min(outside, furthest):
+            if walk.lowest_branch(reached) is reached:
+                return walk.estimate + distance
+            outside = math.inf
+        elif not inside < distance < min(outside, furthest):
             ceiling = outside if root < z else min(outside, furthest / MOST_GROWTH)
             distance = min((inside + ceiling) / 2, furthest)
     return math.nan
@@ -123,4 +146,4 @@ def _deviance_at_zero(walk: _Walk) -> float:
     for value in np.linspace(walk.estimate, 0, stages + 1)[1:-1]:
         walk.to(value, aim=0)
     reached = walk.to(0)
-    return deviance(reached.cost, walk.peak.cost) if reached.converged else math.nan
+    return deviance(walk.lowest_branch(reached).cost, walk.peak.cost) if reached.converged else math.nan

@@ -96,8 +96,8 @@ def likelihood_of(x, y):
 
 def penalised_cost(theta, terms, y):
     logits = theta @ terms
-    information = (terms * expit(logits) * expit(-logits)) @ terms.T
-    return np.logaddexp(0, logits * (1 - 2 * y)).sum() - np.linalg.slogdet(information)[1] / 2
+    information = (terms * (expit(logits) * expit(-logits))[..., None, :]) @ terms.T
+    return np.logaddexp(0, logits * (1 - 2 * y)).sum(axis=-1) - np.linalg.slogdet(information)[1] / 2
 
 
 @pytest.mark.parametrize("kind", ["eventless level", "separating number", "several blocks"])
@@ -145,3 +145,26 @@ def test_only_complete_separation_with_many_terms_goes_unprofiled(share_revealed
     likelihood = likelihood_of(x, y)
     limits = profiles(likelihood, highest_peak(likelihood).solution, np.eye(81)[2:3], 2)
     assert np.isnan(limits).all() if withheld else np.isfinite(limits).all()
+
+
+def deviances_at_the_limits(seed):
+    """For 40 patients and two strong predictors, from the lowest point of a fine grid over the other coefficients."""
+    x, y = draw(40, 2, seed, strength=20)
+    likelihood = likelihood_of(x, y)
+    terms, best = likelihood.matrix.at(np.arange(len(y))), highest_peak(likelihood).solution
+    axis = np.sinh(np.linspace(-6, 6, 101))
+    grid, deviances = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2), []
+    for (row, _side), value in np.ndenumerate(profiles(likelihood, best, np.eye(3)[1:], 2)[:, :2]):
+
+        def cost(rest, term=row + 1, value=value):
+            return np.minimum(penalised_cost(np.insert(rest, term, value, axis=-1), terms, y), 1e6)
+
+        lowest = min(minimize(cost, start).fun for start in grid[cost(grid).argsort()[:8]])
+        deviances.append(2 * (lowest - penalised_cost(best.theta[0], terms, y)))
+    return np.array(deviances)
+
+
+def test_a_small_separated_cohorts_interval_is_not_cut_short_by_a_false_hollow(monkeypatch):
+    assert_allclose(deviances_at_the_limits(23), 4, atol=1e-3)
+    monkeypatch.setattr(profiles_module, "MOST_RESTARTED_WORK", 0)
+    assert deviances_at_the_limits(23).min() < 3.9
