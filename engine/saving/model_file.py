@@ -9,7 +9,9 @@ from ..errors import Refusal
 from ..files import replacing
 from ..i18n import _
 from ..limits import MAX_DEGREE, MAX_TERMS
-from ..model.model import Model
+from ..model.model import Model, Training
+from ..model.origin import PointsScore
+from ..model.risk_groups import checked_groups
 from . import migrations
 from .envelope import MOST_BYTES, damaged, from_plain, seal, to_plain, unreadable, unseal
 
@@ -40,16 +42,21 @@ def load_model(path: Path) -> Model:
 
 def checked(model: Model) -> Model:
     """The model, if its parts agree with one another."""
-    design, training_range, training = model.design, model.training_range, model.training
-    terms, count, continuous = len(design.terms), len(model.variables), len(training_range.continuous)
-    per_variable = (
-        design.knots,
-        design.centre,
-        design.scale,
-        training_range.low,
-        training_range.lower_quartile,
-        training_range.typical,
-    )
+    if not (
+        _design_fits(model)
+        and _ranges_fit(model)
+        and _origin_fits(model)
+        and _inputs_fit(model)
+        and 0 < model.cutoff < 1
+        and all(0 < adjustment.prevalence < 1 for adjustment in model.adjustments)
+    ):
+        raise ValueError(_("its parts do not agree with one another"))
+    return model
+
+
+def _design_fits(model: Model) -> bool:
+    design, covariance = model.design, model.covariance
+    terms, count = len(design.terms), len(model.variables)
 
     def fits(factor: Factor) -> bool:
         if not 0 <= factor.variable < count:
@@ -61,26 +68,55 @@ def checked(model: Model) -> Model:
             return not levels and 0 <= factor.index < len(knots) - 2 and bool((np.diff(knots) > 0).all())
         return not levels and 0 < factor.index <= MAX_DEGREE
 
-    if not (
-        count > 0
-        and all(
-            len(part) == count
-            for part in (*per_variable, training_range.upper_quartile, training_range.high, training_range.two_valued)
-        )
+    return bool(
+        0 < count == len(design.knots) == len(design.centre) == len(design.scale)
         and 0 < terms == len(model.theta) == len(design.term_centre) == len(design.term_scale) <= MAX_TERMS + 1
-        and model.covariance.shape == (terms, terms)
         and not design.terms[0]
         and all(0 < len(term) <= MAX_DEGREE and all(map(fits, term)) for term in design.terms[1:])
-        and min(design.scale.min(), design.term_scale.min(), model.covariance.diagonal().min()) > 0
-        and all(0 <= position < count for position in training_range.continuous)
-        and len(training_range.mean) == continuous
-        and training_range.whitening.shape == ((continuous, continuous) if continuous else (0,))
-        and len(training.profiles) in (0, len(design.to_own_units()[0]))
-        and 0 < training.events < training.rows
-        and 0 < model.cutoff < 1
-        and all(0 < adjustment.prevalence < 1 for adjustment in model.adjustments)
-        and all(profile is None or (profile.deviance or 0) >= 0 for profile in training.profiles)
-        and bool((training_range.low < training_range.high).all())
-    ):
-        raise ValueError(_("its parts do not agree with one another"))
-    return model
+        and min(design.scale.min(), design.term_scale.min()) > 0
+        and (covariance is None or (covariance.shape == (terms, terms) and covariance.diagonal().min() >= 0))
+    )
+
+
+def _ranges_fit(model: Model) -> bool:
+    if (ranges := model.ranges) is None:
+        return model.fitted is None
+    count, continuous = len(model.variables), len(ranges.continuous)
+    per_variable = ranges.low, ranges.lower_quartile, ranges.typical, ranges.upper_quartile, ranges.high
+    return (
+        all(len(part) == count for part in (*per_variable, ranges.two_valued))
+        and all(0 <= position < count for position in ranges.continuous)
+        and len(ranges.mean) == continuous
+        and ranges.whitening.shape == ((continuous, continuous) if continuous else (0,))
+        and bool((ranges.low < ranges.high).all())
+    )
+
+
+def _origin_fits(model: Model) -> bool:
+    origin = model.origin
+    if isinstance(origin, PointsScore):
+        return [len(row) for row in origin.points] == [len(variable.levels) or -1 for variable in model.variables]
+    return not isinstance(origin, Training) or (
+        model.covariance is not None
+        and bool(model.covariance.diagonal().min() > 0)
+        and len(origin.profiles) in (0, len(model.design.to_own_units()[0]))
+        and 0 < origin.events < origin.rows
+        and all(profile is None or (profile.deviance or 0) >= 0 for profile in origin.profiles)
+    )
+
+
+def _inputs_fit(model: Model) -> bool:
+    try:
+        inputs = {each.name: each for each in model.inputs}
+        groups = checked_groups(model.risk_groups)
+    except (KeyError, Refusal):
+        return False
+    plain = [variable for variable in model.variables if not model.is_derived(variable)]
+    return (
+        groups == model.risk_groups
+        and all(0 < unit.factor < np.inf for unit in model.second_units)
+        and all(each.span is None or each.span.low < each.span.high for each in inputs.values())
+        and all(len(each.codes) in (0, len(each.levels)) for each in inputs.values())
+        and all(inputs[each.name].levels == each.levels for each in plain)
+        and all(inputs[each.name].kind == ("category" if each.levels else "number") for each in plain)
+    )

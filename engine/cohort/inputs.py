@@ -1,0 +1,149 @@
+"""What a model asks about a patient: its plain predictors, and the raw columns behind its derived ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Indices, Values
+from ..formulas.columns import bound_column
+from ..formulas.kinds import Use
+from ..formulas.parsing import parse
+from ..formulas.syntax import Call, Name, Text, walk
+from ..table.column import Column
+from ..table.missing import numeric_codes
+from ..table.numbers import read_number
+from ..table.table import Table
+from .cohort import Variable
+
+Kind = Literal["number", "category", "date", "text"]
+
+SLIP_RATIO = 3  # of a value to the least that was seen, or of one cohort's quartile to the other's
+
+
+@dataclass(frozen=True)
+class Span:
+    """The values of a number that a model knows."""
+
+    low: float
+    high: float
+    two_valued: bool = False
+    quartiles: tuple[float, float] | None = None
+
+    @classmethod
+    def of(cls, values: Floats) -> Self | None:
+        known = values[~np.isnan(values)]
+        if not len(known) or known.min() == known.max():
+            return None
+        low, high = float(known.min()), float(known.max())
+        # Rounded, so that they are no patient's exact values.
+        lower, upper = (float(f"{quartile:.3g}") for quartile in np.quantile(known, (0.25, 0.75)))
+        return cls(low, high, bool(((known == low) | (known == high)).all()), (lower, upper))
+
+    @property
+    def plausible(self) -> tuple[float, float]:
+        """Beyond these, a value is more likely a slip of unit or of coding than an extreme patient."""
+        margin = 0 if self.two_valued else self.high - self.low
+        return max(self.low - margin, self.low / SLIP_RATIO if self.low > 0 else -np.inf), self.high + margin
+
+    def outside(self, values: Values) -> Flags:
+        flags: Flags = (values < self.low) | (values > self.high)
+        return flags | ((values > self.low) & (values < self.high)) if self.two_valued else flags
+
+    def far_outside(self, values: Values) -> Flags:
+        least, most = self.plausible
+        return np.asarray((values < least) | (values > most))
+
+
+@dataclass(frozen=True)
+class SecondUnit:
+    """Another unit that a number may be given in. One of its own unit is `factor` of this one."""
+
+    name: str  # of the input
+    unit: str
+    factor: float
+
+
+@dataclass(frozen=True)
+class Input(Variable):
+    """A category takes only its `levels`. A text takes anything, and `levels` are what its formulas look for."""
+
+    kind: Kind = "number"
+    span: Span | None = None
+    codes: tuple[float | None, ...] = ()  # what each level is to a formula that needs a number
+    second_unit: SecondUnit | None = None
+
+    @classmethod
+    def of(cls, variable: Variable, **settings: Any) -> "Input":
+        own = {field.name: getattr(variable, field.name) for field in fields(Variable)}
+        return cls(**own | {"kind": "category" if variable.levels else "number"} | settings)
+
+    @property
+    def use(self) -> Use:
+        return "text" if self.kind == "category" else self.kind
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self.span is not None and self.span.two_valued and (self.span.low, self.span.high) == (0, 1)
+
+    def lacking(self, values: Values) -> Flags:
+        """A gap is NaN in a number or a date, -1 in a category and None in a text."""
+        if self.kind == "text":
+            return np.asarray(values == np.array(None))
+        return np.asarray(values < 0 if self.kind == "category" else np.isnan(values))
+
+
+def raw_inputs(table: Table, variables: Sequence[Variable], rows: Indices) -> tuple[Input, ...]:
+    """The raw columns behind the derived `variables`, with the ranges and categories of these rows."""
+    uses: dict[str, set[Use]] = {}
+    for variable in variables:
+        if variable.formula:
+            for name, use in bound_column(table, table.find(variable.name)).uses.items():
+                uses.setdefault(name, set()).add(use)
+    columns, plain = {column.name: column for column in table.columns}, {each.name: each for each in variables}
+    return tuple(_raw_input(columns[name], used, plain.get(name), variables, rows) for name, used in uses.items())
+
+
+def texts_sought(name: str, variables: Sequence[Variable]) -> tuple[str, ...]:
+    """The texts that the formulas compare an input with; none if they also read it in some other way."""
+    calls = [node for each in variables if each.formula for node in walk(parse(each.formula).tree)]
+    sought: list[str] = []
+    for call in calls:
+        if isinstance(call, Call) and any(isinstance(part, Name) and part.name == name for part in call.arguments):
+            texts = [part.value for part in call.arguments if isinstance(part, Text)]
+            if call.function != "missing" and not (texts and call.function in ("=", "!=")):
+                return ()
+            sought += texts
+    return tuple(dict.fromkeys(sought))
+
+
+def _raw_input(
+    column: Column, uses: set[Use], plain: Variable | None, variables: Sequence[Variable], rows: Indices
+) -> Input:
+    variable = plain or Variable(column.name, (), column.label, column.unit, numeric_codes(column.missing))
+    if plain is None:
+        variable = replace(variable, censored=column.censored, aliases=column.aliases)
+    if "date" in uses and plain is None:
+        return Input.of(variable, kind="date", aliases=())
+    if column.kind == "number" or (column.kind == "text" and uses == {"number"} and plain is None):
+        return Input.of(variable, span=Span.of(column.measurements.values[rows]))
+    if plain is None and (column.kind == "text" or _is_split(column.name, variables)):
+        # The cells may be notes, so none of them is kept.
+        return Input.of(variable, kind="text", levels=texts_sought(column.name, variables), aliases=())
+    levels = column.levels
+    names = variable.levels or tuple(levels.names[code] for code in np.unique(levels.codes[rows]) if code >= 0)
+    keys = dict(zip(levels.names, levels.keys, strict=True))
+    codes = tuple(read_number(keys[name]) for name in names) if "number" in uses else ()
+    aliases = tuple(alias for alias in variable.aliases if alias[1] in names)
+    return Input.of(variable, kind="category" if names else "text", levels=names, codes=codes, aliases=aliases)
+
+
+def _is_split(name: str, variables: Sequence[Variable]) -> bool:
+    """Whether a formula takes a part of it, as of a blood pressure written 120/80."""
+    return any(
+        isinstance(node, Call) and node.function == "part" and getattr(node.arguments[0], "name", None) == name
+        for variable in variables
+        if variable.formula
+        for node in walk(parse(variable.formula).tree)
+    )
