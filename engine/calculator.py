@@ -91,7 +91,7 @@ def _numbers(model: Model) -> dict[str, Any]:
                 "low": float(training_range.low[position]),
                 "high": float(training_range.high[position]),
                 "twoValued": training_range.two_valued[position],
-                "outOfRange": prediction.out_of_range(model, position),
+                "outOfRange": prediction.out_of_range(variable, each).message if (each := model.span(position)) else "",
             }
             for position, variable in enumerate(model.variables)
         ],
@@ -100,7 +100,7 @@ def _numbers(model: Model) -> dict[str, Any]:
         "termCentre": design.term_centre.tolist(),
         "termScale": design.term_scale.tolist(),
         "theta": model.theta.tolist(),
-        "covariance": model.covariance.tolist(),
+        "covariance": model.require_covariance().tolist(),
         "z": Z,
         "cutoff": model.cutoff,
         "continuous": training_range.continuous,

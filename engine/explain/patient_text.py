@@ -6,6 +6,8 @@ from ..model.prediction import Prediction
 
 
 def interval_text(prediction: Prediction) -> str:
+    if prediction.low is None or prediction.high is None:
+        return _("This model gives no interval.")
     return _("95% interval: {span}").format(span=span(prediction.low, prediction.high, risk))
 
 

@@ -131,12 +131,20 @@ class Model:
         return list(parse(variable.formula).names) if self.is_derived(variable) else [variable.name]
 
     @cached_property
+    def idle(self) -> frozenset[int]:
+        """Positions of the variables whose every coefficient is zero, as the lasso leaves some. None is asked for."""
+        terms = zip(self.design.terms, self.theta, strict=True)
+        used = {factor.variable for term, coefficient in terms if coefficient for factor in term}
+        return frozenset(range(len(self.variables))) - used if used else frozenset()
+
+    @cached_property
     def inputs(self) -> tuple[Input, ...]:
         """What a user is asked for, in order of use."""
         known = {each.name: Input.of(each, span=self.span(position)) for position, each in enumerate(self.variables)}
         known |= {each.name: each for each in self.raw_inputs}
         units = {unit.name: unit for unit in self.second_units}
-        names = dict.fromkeys(name for variable in self.variables for name in self.input_names(variable))
+        active = [variable for position, variable in enumerate(self.variables) if position not in self.idle]
+        names = dict.fromkeys(name for variable in active for name in self.input_names(variable))
         return tuple(replace(known[name], second_unit=units.get(name)) for name in names)
 
     def span(self, position: int) -> Span | None:

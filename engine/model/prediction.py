@@ -1,12 +1,15 @@
-"""Scoring patients."""
+"""Risks and cautions from the values of a model's variables. `results` starts from what a user gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import isnan
 
 import numpy as np
 
 from .. import formatting
 from ..arrays import Flags, Floats, Values
+from ..cohort.cohort import Variable
+from ..cohort.inputs import Span
 from ..design.design import Design
 from ..design.matrix import row_blocks
 from ..errors import Refusal
@@ -17,10 +20,16 @@ from ..solvers.objective import sigmoid
 from .findings import Finding, doubts
 from .inference import Z
 from .model import Model
+from .origin import PointsScore
+from .risk_groups import RiskGroup, group_positions
+
+Caution = tuple[Finding, Flags]  # and the patients that it applies to
 
 
 @dataclass(frozen=True, eq=False)
 class Risks:
+    """`low` and `high` are NaN for a model that gives no intervals."""
+
     probability: Floats
     low: Floats
     high: Floats
@@ -29,10 +38,13 @@ class Risks:
 @dataclass(frozen=True)
 class Prediction:
     probability: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     cutoff: float
     findings: tuple[Finding, ...]
+    points: int | None = None
+    group: RiskGroup | None = None
+    values: tuple[float, ...] = ()  # of the model's variables; NaN for one that is not available
 
     @property
     def positive(self) -> bool:
@@ -45,63 +57,106 @@ def logits_of(design: Design, theta: Floats, columns: Sequence[Values]) -> Float
 
 def logits_with_errors(model: Model, columns: Sequence[Values]) -> Floats:
     """Two rows: each patient's logit, and its standard error."""
-    return _logits_and_errors(model.design, model.theta, model.covariance, columns)
+    rows = _logits_and_errors(model.design, model.theta, model.covariance, columns)
+    return rows if model.covariance is not None else np.vstack([rows, np.full_like(rows, np.nan)])
+
+
+def logit_limits(model: Model, columns: Sequence[Values]) -> Floats:
+    """Three rows: each patient's logit, and the ends of its interval. NaN where values are too large."""
+    model.require_converged()
+    logits, errors = logits_with_errors(model, columns)
+    return np.array([logits, logits - Z * errors, logits + Z * errors])
 
 
 def risks(model: Model, columns: Sequence[Values]) -> Risks:
-    """NaN for a patient whose values are too large to compute with."""
-    model.require_converged()
-    logits, errors = logits_with_errors(model, columns)
-    return Risks(sigmoid(logits), sigmoid(logits - Z * errors), sigmoid(logits + Z * errors))
+    return Risks(*map(sigmoid, logit_limits(model, columns)))
+
+
+def total_points(score: PointsScore, levels: Sequence[Values]) -> Floats:
+    """NaN for a patient who lacks an item."""
+    items = zip(score.points, levels, strict=True)
+    return np.asarray(sum(np.append(points, np.nan)[column.astype(int).clip(min=-1)] for points, column in items))
 
 
 def predict(model: Model, values: Sequence[float]) -> Prediction:
-    """One patient, with values as `tables.typed.parse_value` gives them."""
-    columns = np.array(values, dtype=float)[:, None]
-    risk = risks(model, list(columns))
+    """One patient with a value for each of `model.variables`, however far out, as a nomogram gives them."""
+    columns = list(np.array(values, dtype=float)[:, None])
+    risk = risks(model, columns)
     if np.isnan(risk.probability[0]):
         raise Refusal(too_large())
-    findings = tuple(finding for finding, flags in cautions(model, list(columns)) if flags[0])
-    return Prediction(float(risk.probability[0]), float(risk.low[0]), float(risk.high[0]), model.cutoff, findings)
+    return prediction_for(model, columns, risk, [*cautions(model, columns), close_calls(model, risk)], 0)
 
 
-def cautions(model: Model, columns: Sequence[Values]) -> list[tuple[Finding, Flags]]:
-    """Each reason to doubt a prediction, with the patients it applies to."""
-    found = [
-        (
-            Finding("out_of_range", out_of_range(model, position)),
-            model.training_range.outside(position, columns[position]),
-        )
-        for position, variable in enumerate(model.variables)
-        if not variable.levels
-    ]
+def prediction_for(
+    model: Model, columns: Sequence[Values], risk: Risks, notes: Sequence[Caution], row: int
+) -> Prediction:
+    probability, low, high = (float(each[row]) for each in (risk.probability, risk.low, risk.high))
+    own = [column[row : row + 1] for column in columns]
+    total = float(total_points(model.origin, own)[0]) if isinstance(model.origin, PointsScore) else np.nan
+    groups = model.risk_groups
+    return Prediction(
+        probability,
+        None if isnan(low) else low,
+        None if isnan(high) else high,
+        model.cutoff,
+        tuple(finding for finding, flags in notes if flags[row]),
+        None if isnan(total) else int(total),
+        groups[group_positions(groups, risk.probability[row : row + 1])[0]] if groups else None,
+        tuple(
+            np.nan if variable.levels and value[0] < 0 else float(value[0])
+            for variable, value in zip(model.variables, own, strict=True)
+        ),
+    )
+
+
+def cautions(model: Model, columns: Sequence[Values], outside: Sequence[Caution] | None = None) -> list[Caution]:
+    """Each reason to doubt a prediction. `outside` stands in for the check of the variables' own ranges."""
+    outside = list(_outside(model, columns)) if outside is None else outside
     unusual = np.zeros(len(columns[0]), dtype=bool)
-    with np.errstate(over="ignore", invalid="ignore"):
-        for rows in row_blocks(len(unusual), len(columns)):
-            checkpoint()
-            unusual[rows] = model.training_range.unusual([column[rows] for column in columns])
-    for _finding, outside in found:
-        unusual &= ~outside
+    if model.ranges:
+        ranges = model.ranges.ignoring(model.idle)
+        with np.errstate(over="ignore", invalid="ignore"):
+            for rows in row_blocks(len(unusual), len(columns)):
+                checkpoint()
+                unusual[rows] = ranges.unusual([column[rows] for column in columns])
+    for _finding, flags in outside:
+        unusual &= ~flags
     everybody = np.ones(len(unusual), dtype=bool)
     return [
         *((doubt, everybody) for doubt in doubts(model)),
-        *found,
+        *outside,
         (Finding("unusual_combination", unusual_combination()), unusual),
     ]
 
 
-def out_of_range(model: Model, position: int) -> str:
-    training_range = model.training_range
-    if training_range.two_valued[position]:
-        message = _("{name} was always {low} or {high} in the training data. The result may be wrong.")
-    else:
-        message = _("{name} is outside the training range ({low} to {high}). The result may be wrong.")
-    low, high = (formatting.number(float(edge[position]), 5) for edge in (training_range.low, training_range.high))
-    return message.format(name=model.variables[position].title, low=low, high=high)
+def close_calls(model: Model, risk: Risks) -> Caution:
+    return Finding("close_call", close_call()), (risk.low < model.cutoff) & (model.cutoff <= risk.high)
+
+
+def _outside(model: Model, columns: Sequence[Values]) -> Iterator[Caution]:
+    for position, variable in enumerate(model.variables):
+        if position not in model.idle and (span := model.span(position)):
+            yield out_of_range(variable, span), span.outside(columns[position])
+
+
+def span_text(variable: Variable, span: Span) -> str:
+    low, high = formatting.number(span.low, 5), formatting.number(span.high, 5)
+    if span.two_valued:
+        return _("{first} or {second}").format(first=low, second=high)
+    return f"{_('{low} to {high}').format(low=low, high=high)} {variable.unit}".strip()
+
+
+def out_of_range(variable: Variable, span: Span) -> Finding:
+    message = _("{name} is outside the model's range ({span}). The result may be wrong.")
+    return Finding("out_of_range", message.format(name=variable.title, span=span_text(variable, span)))
 
 
 def unusual_combination() -> str:
     return _("Each value is within range, but this combination is unlike the training patients. Check the entries.")
+
+
+def close_call() -> str:
+    return _("This is a close call: the interval includes the cut-off.")
 
 
 def too_large() -> str:

@@ -1,8 +1,8 @@
 """What the training patients looked like, in summary: enough to notice a patient unlike them, and no rows."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,11 +35,17 @@ class TrainingRange:
     whitening: Square
     distance_limit: float
 
-    def outside(self, position: int, values: Values) -> Flags:
-        low, high = self.low[position], self.high[position]
-        if self.two_valued[position]:
-            return np.asarray((values != low) & (values != high))
-        return np.asarray((values < low) | (values > high))
+    def ignoring(self, positions: Collection[int]) -> "TrainingRange":
+        """With these predictors left out of the judgement of a combination."""
+        places = [place for place, position in enumerate(self.continuous) if position not in positions]
+        if len(places) == len(self.continuous):
+            return self
+        if len(places) < 2:
+            return replace(self, continuous=(), mean=np.zeros(0), whitening=np.zeros(0))
+        root = np.linalg.inv(self.whitening)[places]
+        whitening = np.linalg.inv(np.linalg.cholesky(root @ root.T)).astype(float, copy=False)
+        continuous = tuple(self.continuous[place] for place in places)
+        return replace(self, continuous=continuous, mean=self.mean[places], whitening=whitening)
 
     def unusual(self, columns: Sequence[Values]) -> Flags:
         if not self.continuous:

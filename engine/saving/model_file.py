@@ -111,7 +111,7 @@ def _inputs_fit(model: Model) -> bool:
         groups = checked_groups(model.risk_groups)
     except (KeyError, Refusal):
         return False
-    plain = [variable for variable in model.variables if not model.is_derived(variable)]
+    plain = [each for each in model.variables if not model.is_derived(each) and each.name in inputs]
     return (
         groups == model.risk_groups
         and all(0 < unit.factor < np.inf for unit in model.second_units)
