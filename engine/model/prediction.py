@@ -147,7 +147,7 @@ def span_text(variable: Variable, span: Span) -> str:
 
 
 def out_of_range(variable: Variable, span: Span) -> Finding:
-    message = _("{name} is outside the model's range ({span}). The result may be wrong.")
+    message = _("{name} is outside the training range ({span}). The result may be wrong.")
     return Finding("out_of_range", message.format(name=variable.title, span=span_text(variable, span)))
 
 
