@@ -12,7 +12,7 @@ from .cohort import Variable
 from .inputs import Input
 
 NOT_AVAILABLE = "?"
-YES_OR_NO = dict.fromkeys(("yes", "y", "true", "是", "有"), 1.0) | dict.fromkeys(("no", "n", "false", "否", "无", "無"), 0.0)
+YES_OR_NO = {"yes": 1, "y": 1, "true": 1, "是": 1, "有": 1, "no": 0, "n": 0, "false": 0, "否": 0, "无": 0, "無": 0}
 
 Entry = float | str | None  # a number, a date in days, a category's position in its levels, or a text
 
@@ -63,7 +63,7 @@ def unknown_category(variable: Variable, text: str) -> str:
 
 def _measurement(field: Input, text: str) -> float:
     if field.is_yes_or_no and tidy(text) in YES_OR_NO:
-        return YES_OR_NO[tidy(text)]
+        return float(YES_OR_NO[tidy(text)])
     digits, factor = text, 1.0
     if read_number(text) is None:
         for unit, size in unit_factors(field).items():
