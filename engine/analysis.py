@@ -7,6 +7,7 @@ from typing import Any
 from .arrays import Floats
 from .cohort.building import build_cohort
 from .cohort.cohort import Cohort
+from .cohort.inputs import raw_inputs
 from .cohort.sets import in_validation_set, split
 from .errors import Refusal
 from .evaluation.external import ExternalValidation, evaluate
@@ -85,7 +86,9 @@ class Analysis:
     @part(trace)
     def first_fit(self) -> Fit:
         """Its cut-off may be out of date."""
-        return fit(self.cohort, self.spec.workflow, Analysis.trace.known(self))
+        fitted = fit(self.cohort, self.spec.workflow, Analysis.trace.known(self))
+        inputs = raw_inputs(self.table, fitted.model.variables, fitted.cohort.rows)
+        return replace(fitted, model=replace(fitted.model, raw_inputs=inputs))
 
     @part(first_fit, "cutoff")
     def fit(self) -> Fit:
@@ -154,7 +157,7 @@ class Analysis:
     @property
     def model_so_far(self) -> Model:
         """With the author's words, and with its validated performance if that is known by now."""
-        model = replace(self.saved_model or self.fit.model, title=self.spec.title, note=self.spec.note)
+        model = self.spec.signed(self.saved_model or self.fit.model)
         validation = Analysis.validation.known(self)
         return with_track_record(model, validation) if validation else model
 

@@ -67,7 +67,7 @@ class Project:
         analysis = self.analysis(name)
         saved = analysis.saved_model
         if saved and saved.track_record:
-            return replace(saved, title=analysis.spec.title, note=analysis.spec.note)
+            return analysis.spec.signed(saved)
         return analysis.model
 
     def with_table(self, table: Table) -> Self:
@@ -77,7 +77,7 @@ class Project:
         current, saved = self.current, dict(self.saved_models)
         if spec == current.spec:
             return self
-        if replace(spec, title="", note="") != replace(current.spec, title="", note=""):
+        if not Analysis(self.table, spec, before := self.analysis()).shares(before, Analysis.validation):
             saved.pop(current.name, None)
         return replace(self._with_model(current.name, replace(current, spec=spec)), saved_models=saved)
 

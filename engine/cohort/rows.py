@@ -32,7 +32,7 @@ class Flow:
             by_hand[self.table.excluded] = True
             self.remove(_("Excluded by hand"), by_hand)
         for rule, passes in passing(self.table):
-            self.remove(rule_title(rule), ~passes)
+            self.remove(_("Not meeting: {rule}").format(rule=rule_title(rule)), ~passes)
         if self.table.one_row:
             self._keep_one_row_each()
 

@@ -55,7 +55,7 @@ def recalibrated(external: ExternalValidation) -> Model:
     adjustment = Adjustment("recalibrated", cohort.events / len(cohort), len(cohort))
     return replace(
         _adjusted(model, basis @ line.theta[0], adjustment),
-        covariance=line.theta[0, 1] ** 2 * model.covariance + added,
+        covariance=None if model.covariance is None else line.theta[0, 1] ** 2 * model.covariance + added,
         track_record=None,
     )
 

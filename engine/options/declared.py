@@ -53,6 +53,8 @@ class Options(TypedDict, total=False):
         N_("another file as the validation set"))]
     seed: Annotated[int | None, Option("columns", "recipe.seed", "N",
         N_("for every random choice (default: 1)"), read.whole)]
+    describe: Annotated[Several | None, Option("columns", "spec.described", "COL[,COL]",
+        N_("the columns of Table 1 (default: the predictors)"), read.column_names)]
     imputations: Annotated[int | None, Option("model", "gaps.imputations", "M",
         N_("the number of imputations"), read.whole)]
     select: Annotated[Several | None, Option("model", "selection.chain", "KIND[,KIND]",
@@ -102,6 +104,8 @@ class Options(TypedDict, total=False):
         N_("show results within each level of this column"), read.column_name)]
     exposure: Annotated[Column | None, Option("validation", "spec.exposure", "COL",
         N_("the predictor whose odds ratio is shown in each subgroup"), read.predictor)]
+    markers: Annotated[Several | None, Option("validation", "spec.markers", "COL[,COL]",
+        N_("columns to compare with the model (default: the predictors)"), read.column_names)]
     against: Annotated[Several | None, Option("validation", "spec.against", "COL[,COL]",
         N_("compare with a model of these predictors, on the same rows and folds"), read.column_names)]
     r_squared: Annotated[float | None, Option("validation", "spec.r_squared", "R2",
@@ -112,6 +116,14 @@ class Options(TypedDict, total=False):
         N_("the model's title"))]
     note: Annotated[str | None, Option("words", "spec.note", "TEXT",
         N_("the author's note on intended use"))]
+    author: Annotated[str | None, Option("words", "spec.author", "TEXT",
+        N_("the model's author"))]
+    date: Annotated[str | None, Option("words", "spec.date", "TEXT",
+        N_("the model's date"))]
+    risk_group: Annotated[Pairs | None, Option("words", "spec.risk_groups", "FROM=NAME[:ADVICE]",
+        N_("a named band of risk, from this probability up"), read.risk_groups, "repeated")]
+    second_unit: Annotated[Pairs | None, Option("words", "spec.second_units", "COL=UNIT:FACTOR",
+        N_("another unit for a number, and how many of it make one of its own"), read.second_units, "repeated")]
 # fmt: on
 
 

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ..cohort.inputs import SecondUnit
 from ..errors import Refusal
 from ..i18n import _
+from ..model.risk_groups import RiskGroup, checked_groups
 from ..table.numbers import parse_number
 from ..table.table import Table
 
@@ -100,6 +102,23 @@ def formulas(given: Pairs, table: Table) -> list[tuple[str, str]]:
 
 def steps(given: Pairs, table: Table) -> dict[str, float]:
     return {predictor(column, table): number(size, table) for column, size in pairs(given, table)}
+
+
+def risk_groups(given: Pairs, table: Table) -> tuple[RiskGroup, ...]:
+    bands = pairs(given, table, at_first=True)
+    return checked_groups(
+        [RiskGroup(number(start, table), *map(str.strip, re.split("[:：]", text, maxsplit=1))) for start, text in bands]
+    )
+
+
+def second_units(given: Pairs, table: Table) -> tuple[SecondUnit, ...]:
+    units = []
+    for column, text in pairs(given, table):
+        unit, _colon, factor = text.rpartition(":")
+        if not (unit.strip() and number(factor, table) > 0):
+            raise Refusal(_("Give a unit and a factor above zero, such as mg/dL:38.67."))
+        units.append(SecondUnit(column_name(column, table), unit.strip(), number(factor, table)))
+    return tuple(units)
 
 
 def number_or(word: str) -> Reader:
