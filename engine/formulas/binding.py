@@ -116,7 +116,7 @@ class Bound:
             return
         if held.texts and fold(value.value) not in map(fold, held.texts):
             problem = _("“{value}” does not occur in “{column}”. Its values are: {values}.")
-            name = subject.name if isinstance(subject, Name) else unparse(subject)
+            name = self.raw.text[slice(*subject.span)]
             raise self.raw.error(value, problem.format(value=value.value, column=name, values=listing(held.texts)))
 
     def _check_test(self, node: Node) -> None:

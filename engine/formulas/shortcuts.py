@@ -40,8 +40,10 @@ class Shortcut:
         count, old = len(table.columns), table.named(self.replaces) if self.replaces else None
         for name, formula in self.definitions:
             table = derive(table, _free_name(table, name), formula)
-        if old is None or table.columns[old].role != "predictor":
+        if old is None:
             return table
+        if table.columns[old].role != "predictor":
+            return table.with_columns({old: replace(table.columns[old], aside=None)})
         order = [table.columns[position].name for position in table.predictors if position < count]
         place = order.index(table.columns[old].name)
         order[place : place + 1] = [column.name for column in table.columns[count:]]

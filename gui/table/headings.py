@@ -38,7 +38,7 @@ class Headings(QHeaderView):
         super().__init__(Qt.Orientation.Horizontal)
         self.sorted_by: tuple[int, bool] | None = None  # a section, and whether it descends
         self.setSectionsClickable(True)
-        self.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # long names often differ only at the end
         self.setFixedHeight(HEIGHT)
         self._renaming: int | None = None
         self.field = with_name(NameField(self.viewport()), _("Column name"))

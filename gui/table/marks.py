@@ -52,7 +52,7 @@ class Marks:
             sentences.append(_("“{column}” costs the most rows ({count:,}).").format(column=title, count=rows))
         if by_hand := len(self.table.excluded):
             sentences.append(_("Excluded by hand: {count:,}.").format(count=by_hand))
-        return " ".join(sentences)
+        return " ".join(sentences).replace("。 ", "。")
 
 
 def marks_of(table: Table, everyone: Cohort | None = None, holdout: str = "") -> Marks:
@@ -62,17 +62,22 @@ def marks_of(table: Table, everyone: Cohort | None = None, holdout: str = "") ->
     for _rule, passes in rules:
         used &= passes
     by_rules = len(table) - len(table.excluded) - int(np.count_nonzero(used))
+    eligible = used.copy()
     if everyone is not None:
         used[:] = False
         used[everyone.rows] = True
     elif table.outcome is not None and (gaps := gaps_in(table.columns[table.outcome])) is not None:
         used &= ~gaps
-    strays = {}
-    for position in table.predictors:
+    costs, strays = [], {}
+    for position, column in enumerate(table.columns):
         checkpoint()
-        if table.columns[position].kind == "number":
-            strays[position] = table.columns[position].measurements.stray_rows
-    costliest = next(iter(everyone.exclusions.missing), None) if everyone is not None else None
+        if column.role not in ("predictor", "outcome") or (gaps := gaps_in(column)) is None:
+            continue
+        if cost := int(np.count_nonzero(gaps & eligible & ~used)):
+            costs.append((column.title, cost))
+        if column.role == "predictor" and column.kind == "number":
+            strays[position] = column.measurements.stray_rows
+    costliest = max(costs, key=lambda cost: cost[1], default=None)
     held_out = in_validation_set(table, holdout) if holdout and table.named(holdout) is not None else None
     return Marks(table, ~used, int(np.count_nonzero(~used)), costliest, strays, rules, by_rules, held_out)
 

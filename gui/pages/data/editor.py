@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from engine.errors import Refusal
 from engine.formulas.syntax import FormulaError
 from engine.i18n import _
+from engine.table.asking import Change
 from engine.table.table import Table
 from gui.pages.data.formula_field import FormulaField
 from gui.pages.data.histogram import Histogram
@@ -18,7 +19,6 @@ from gui.session import Session
 from gui.widgets.basics import button, column, form, holding, label, row, with_name
 
 PAUSE_MS = 150
-Change = Callable[[Table], Table]
 
 
 @dataclass(frozen=True, eq=False)

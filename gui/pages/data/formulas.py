@@ -17,10 +17,11 @@ from engine.formulas.rules import with_rules_applied
 from engine.formulas.syntax import unparse
 from engine.i18n import N_, _, ngettext
 from engine.table import edits
+from engine.table.asking import Change
 from engine.table.column import Role
 from engine.table.table import Table
 from gui.dialogs.column_settings import ROLES
-from gui.pages.data.editor import Change, FormulaEditor, Preview, entry
+from gui.pages.data.editor import FormulaEditor, Preview, entry
 from gui.pages.data.profiles import profile_of
 from gui.pages.data.section import LinkedPanel
 from gui.session import Session

@@ -4,10 +4,10 @@ from functools import partial
 
 from engine.formulas.columns import indirect_inputs
 from engine.formulas.rules import with_rules_applied
-from engine.table.questions import Question, open_questions
+from engine.table.asking import Change, Question
+from engine.table.questions import open_questions
 from engine.table.table import Table
 from gui.dialogs.question_card import QuestionCard
-from gui.pages.data.editor import Change
 from gui.pages.data.section import LinkedPanel
 from gui.session import Session
 from gui.widgets.basics import column, empty

@@ -9,8 +9,10 @@ import numpy as np
 from engine.formulas.interpreter import gaps
 from engine.formulas.rules import bind_condition, rule_title, with_rule, with_rules_applied, without_rule
 from engine.i18n import _
+from engine.table.asking import Change
+from engine.table.questions import Unanswered
 from engine.table.table import Rule, Table
-from gui.pages.data.editor import Change, FormulaEditor, Preview, entry
+from gui.pages.data.editor import FormulaEditor, Preview, entry
 from gui.pages.panel import Panel
 from gui.plots.figure import Figure
 from gui.plots.flow import draw_flow, flow_height
@@ -73,7 +75,8 @@ class RulesPanel(Panel):
         self.problem = label(role="muted", wrap=True)
         self._table: Table | None = None
         self._rules: tuple[Rule, ...] = ()
-        left = scrolling(column(self.editor, self._list, None))
+        about = _("A rule says who stays in the study. Rules apply in order, and each is a step of the flow chart.")
+        left = scrolling(column(self.editor, self._list, label(about, "muted", wrap=True), None))
         layout = row(left, scrolling(column(self.figure, self.problem, None)), spacing=16, margin=10)
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
@@ -104,7 +107,8 @@ class RulesPanel(Panel):
     def _show_flow(self) -> None:
         cohort, problem = self.session.cohort, self.session.problem
         self.figure.setVisible(cohort is not None)
-        self.problem.setText(str(problem) if cohort is None and problem else "")
+        reason = problem.question.message if isinstance(problem, Unanswered) else str(problem or "")
+        self.problem.setText(reason if cohort is None else "")
         if cohort is not None and self.session.analysis:
             sets = self.session.analysis.sets
             self.figure.plot.setFixedHeight(flow_height(*sets))

@@ -14,17 +14,19 @@ from engine.formulas.shortcuts import Shortcut
 from engine.i18n import _
 from engine.progress import checkpoint
 from engine.table.column import Column
+from engine.table.notes import table_notes
 from engine.table.table import Table
 from gui.dialogs.column_settings import ColumnSettings
 from gui.pages.data.profiles import Profile, profile_of
 from gui.pages.data.section import LinkedPanel
 from gui.pages.data.sheet import VariableSheet
 from gui.session import Session
-from gui.widgets.basics import button, column, empty, label, row, scrolling, tip
+from gui.widgets.basics import Fold, button, column, empty, label, row, scrolling, tip
 
 LANE = "variables"
 DETAILS_WIDTH = 310
 MOST_OFFERS = 3
+MOST_NOTES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,7 @@ class Survey:
     table: Table
     profiles: list[Profile]
     offers: list[Shortcut]
+    notes: list[str]
 
 
 def survey(table: Table, earlier: Sequence[Profile]) -> Survey:
@@ -41,7 +44,7 @@ def survey(table: Table, earlier: Sequence[Profile]) -> Survey:
     for position, each in enumerate(table.columns):
         checkpoint(position / len(table.columns))
         profiles.append(known.get(each) or profile_of(each, excluded))
-    return Survey(table, profiles, shortcuts.suggestions(table))
+    return Survey(table, profiles, shortcuts.suggestions(table), [note for _code, note in table_notes(table)])
 
 
 class VariablesPanel(LinkedPanel):
@@ -50,6 +53,9 @@ class VariablesPanel(LinkedPanel):
         self._survey: Survey | None = None
         self.sheet, self.settings = VariableSheet(), ColumnSettings()
         self.summary, self._offers = label(role="strong", wrap=True), row()
+        self._notes = label(role="muted", wrap=True)
+        self._noted = Fold("", column(self._notes))
+        self._noted.hide()
         self.name, self.formula = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self._log = button(_("Logarithm"), partial(self._transform, shortcuts.logarithm))
         self._bands = button(_("Bands"), partial(self._transform, shortcuts.bands))
@@ -61,7 +67,7 @@ class VariablesPanel(LinkedPanel):
         self._details.setFixedWidth(DETAILS_WIDTH)
         heading = row(self.summary, self._offers)
         heading.setStretchFactor(self.summary, 1)
-        self.setLayout(row(column(heading, self.sheet), self._details, spacing=12, margin=10))
+        self.setLayout(row(column(heading, self.sheet, self._noted, spacing=6), self._details, spacing=12, margin=10))
 
         self.sheet.moved.connect(self._moved)
         self.sheet.rows_wanted.connect(self._find_rows)
@@ -89,6 +95,7 @@ class VariablesPanel(LinkedPanel):
         self._survey = None
         self.sheet.show_profiles([])
         self.summary.clear()
+        self._noted.hide()
         empty(self._offers)
         self._show_details()
 
@@ -98,6 +105,9 @@ class VariablesPanel(LinkedPanel):
         former, self._survey = self._survey, latest
         self.sheet.show_profiles(latest.profiles)
         self.summary.setText(_in_words(latest.profiles))
+        self._noted.toggle.setText(_("Notes on the table ({count:,})").format(count=len(latest.notes)))
+        self._notes.setText("\n".join(latest.notes[:MOST_NOTES] + ["…"] * (len(latest.notes) > MOST_NOTES)))
+        self._noted.setVisible(bool(latest.notes))
         if former is None or former.offers != latest.offers:
             self._show_offers(latest.offers)
         if former and len(latest.profiles) > len(former.profiles):
@@ -126,8 +136,10 @@ class VariablesPanel(LinkedPanel):
             widget.setVisible(bool(shown.formula))
         for widget in (self._log, self._bands):
             widget.setVisible(profile.outliers is not None and shown.role in ("predictor", "unused"))
-        has_levels = profile.values is not None and shown.kind != "date" and profile.outliers is None
-        self.settings.show_column(position, shown, has_levels and (shown.kind != "number" or shown.role == "outcome"))
+        has_levels = bool(profile.counts) and profile.outliers is None
+        has_levels &= shown.kind == "category" or shown.role == "outcome"
+        one_row = self._survey.table.one_row if self._survey else None
+        self.settings.show_column(position, shown, has_levels, one_row)
 
     def _moved(self) -> None:
         self._show_details()

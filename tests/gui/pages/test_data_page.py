@@ -120,7 +120,10 @@ def test_a_skewed_test_has_no_outliers_but_a_slipped_decimal_is_one():
 
 
 def test_one_click_columns_can_be_undone(qtbot, session, page, do):
+    do.click("Notes on the table (1)")
+    assert "“BP” is not used" in words(page)
     do.click("Split “BP” in two")
+    assert "Split it" not in words(page)
     do.click("Add BMI")
     do.cell(3, Field.NAME)
     do.click("Logarithm")
