@@ -5,16 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from .design.terms import term_name
-from .evaluation.performance import THRESHOLDS, Assessment, Performance
+from .evaluation.performance import AT_CUTOFF, THRESHOLDS, Assessment, Performance
 from .explain.effects import Effect
 from .model.findings import Finding
 from .model.inference import ChiSquare, LogOdds, coefficients, fit_statistics
 from .model.model import Model
 
 Record = dict[str, Any]
-
-PERFORMANCE = ("auc", "auc_low", "auc_high", "brier", "slope", "intercept")
-AT_CUTOFF = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 
 
 def coefficient_records(model: Model) -> list[Record]:
@@ -57,15 +54,18 @@ def fit_record(model: Model) -> Record:
 def performance_record(performance: Performance) -> Record:
     confusion = performance.confusion
     intervals = {name: getattr(confusion, name)._asdict() for name in (*AT_CUTOFF, "positive_ratio", "negative_ratio")}
-    figures = {name: getattr(performance, name) for name in PERFORMANCE + AT_CUTOFF}
-    return figures | {"confusion": asdict(confusion), "intervals": intervals}
+    cells = {name: count for name, count in asdict(confusion).items() if name != "rows_per_patient"}
+    calls = {"baseline_accuracy": confusion.baseline_accuracy, "confusion": cells, "intervals": intervals}
+    return {**performance.figures, **calls}
 
 
 def net_benefit_records(assessment: Assessment) -> list[Record]:
-    rows = zip(
-        THRESHOLDS.tolist(), assessment.decision.model.tolist(), assessment.decision.treat_all.tolist(), strict=True
-    )
-    return [{"threshold": threshold, "model": model, "all": everybody} for threshold, model, everybody in rows]
+    """Under the bootstrap, `model` is apparent and `corrected` stands beside it."""
+    decision = assessment.decision
+    columns = {"threshold": THRESHOLDS, "model": decision.model, "all": decision.treat_all}
+    if decision.apparent is not None:
+        columns |= {"model": decision.apparent, "corrected": decision.model}
+    return [{name: float(values[row]) for name, values in columns.items()} for row in range(len(THRESHOLDS))]
 
 
 def chi_square_record(test: ChiSquare | None) -> Record | None:

@@ -1,4 +1,4 @@
-"""Every measure of how well predictions match outcomes: in a batch for resampling, and in full for one model."""
+"""How well one model's predictions match the outcomes: its figures with their intervals, and its curves."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,74 +7,47 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices
+from ..model.inference import Z
 from ..progress import checkpoint
-from ..ranking import Ranking
-from ..solvers.objective import sigmoid
-from ..solvers.recalibration import fit_intercept, fit_line
-from .calibration import RiskGroups, Smoother, risk_groups
-from .confusion import Confusion
-from .roc import RocCurve, auc_interval, roc_curve
+from ..solvers.objective import logit, sigmoid
+from .calibration import RiskGroups, RiskHistogram, Smoother, risk_groups, risk_histogram
+from .confusion import Confusion, Interval, wilson
+from .metrics import METRICS, Measures, Sample, Scores
+from .roc import RocCurve, roc_curve
 
-# The columns of a row of measures. The calibration curve fills the rest.
-AUC, BRIER, SLOPE, INTERCEPT, SENSITIVITY, SPECIFICITY, CURVE = range(7)
 THRESHOLDS = np.arange(1, 100) / 100
+HARM = THRESHOLDS / (1 - THRESHOLDS)  # of a false alarm, in units of one case found
+AT_CUTOFF = ("sensitivity", "specificity", "ppv", "npv", "accuracy")
 
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """NaN stands for a figure that is not defined for these patients."""
+    """Every key of `figures` is also an attribute: `auc`, `auc_low`, `slope`, `sensitivity`. NaN is undefined."""
 
-    auc: float
-    auc_low: float
-    auc_high: float
-    brier: float
-    slope: float
-    intercept: float
+    estimates: dict[str, Interval]  # by the names of METRICS
     confusion: Confusion
     predicted: Floats  # the calibration curve
     observed: Floats
+    support: Floats  # how many independent patients each point of the curve is worth
 
     @property
-    def sensitivity(self) -> float:
-        return self.confusion.sensitivity.value
+    def figures(self) -> dict[str, float]:
+        figures: dict[str, float] = {}
+        for name, (value, low, high) in self.estimates.items():
+            figures |= {name: value} | ({f"{name}_low": low, f"{name}_high": high} if METRICS[name].error else {})
+        return figures | {name: getattr(self.confusion, name).value for name in AT_CUTOFF}
+
+    def __getattr__(self, name: str) -> float:
+        if name.startswith("_") or name not in self.figures:
+            raise AttributeError(name)
+        return self.figures[name]
 
     @property
-    def specificity(self) -> float:
-        return self.confusion.specificity.value
-
-    @property
-    def ppv(self) -> float:
-        return self.confusion.ppv.value
-
-    @property
-    def npv(self) -> float:
-        return self.confusion.npv.value
-
-    @property
-    def accuracy(self) -> float:
-        return self.confusion.accuracy.value
-
-    def moved_to(self, measures: Floats) -> Self:
-        """The same patients with other estimates. The AUC's interval moves with it.
-
-        An AUC near 1 has a narrow interval for that reason alone, so it widens as a proportion's would.
-        """
-        auc, brier, slope, intercept, sensitivity, specificity = measures[:CURVE].tolist()
-        reach = max(self.auc - self.auc_low, self.auc_high - self.auc)
-        if reach > 0:
-            reach *= math.sqrt(max(auc * (1 - auc) / (self.auc * (1 - self.auc)), 1))
-        auc, low, high = np.clip([auc, auc - reach, auc + reach], 0, 1).tolist()
-        return replace(
-            self,
-            auc=auc,
-            auc_low=low,
-            auc_high=high,
-            brier=min(max(brier, 0), 1),
-            slope=slope,
-            intercept=intercept,
-            confusion=self.confusion.with_rates(sensitivity, specificity),
-            observed=np.clip(measures[CURVE:], 0, 1),
-        )
+    def band(self) -> tuple[Floats, Floats]:
+        """Pointwise limits of the calibration curve."""
+        points = zip(self.support.tolist(), self.observed.tolist(), strict=True)
+        _share, low, high = np.array([wilson(size * share, size * (1 - share)) for size, share in points]).T
+        return low, high
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +56,7 @@ class DecisionCurve:
 
     model: Floats
     treat_all: Floats
+    apparent: Floats | None = None  # if `model` is corrected for optimism
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,80 +65,83 @@ class Assessment:
     roc: RocCurve
     groups: RiskGroups
     decision: DecisionCurve
+    histogram: RiskHistogram
     smoother: Smoother
-    measures: Floats
+    measures: Measures
+    errors: dict[str, float]  # standard errors
+
+    def moved_to(self, measures: Measures, auc_error: float) -> Self:
+        """The same patients with estimates from resampling. Each interval moves with its estimate."""
+        estimates = _estimates(measures, self.errors)
+        estimates["auc"] = logit_interval(estimates["auc"].value, auc_error)
+        performance = replace(
+            self.performance,
+            estimates=estimates,
+            confusion=self.performance.confusion.with_rates(
+                float(measures["sensitivity"]), float(measures["specificity"])
+            ),
+            observed=np.clip(measures["observed"], 0, 1),
+        )
+        return replace(self, performance=performance, measures=measures)
 
 
-class Scores:
-    """A batch of models' logits for the same patients, to be measured under any weighting of them."""
+def assess(
+    logits: Floats, diseased: Flags, cutoff: Floats | float, fitted_here: bool, patients: Indices | None = None
+) -> Assessment:
+    """One model on one set of patients. The cut-off may differ from row to row, as it does between folds.
 
-    def __init__(self, logits: Floats, diseased: Flags, smoother: Smoother | None = None) -> None:
-        self.logits, self.diseased = logits, diseased
-        self.ranking = Ranking(logits, diseased)
-        checkpoint()
-        self.risks = sigmoid(logits)
-        self.smoother = smoother or Smoother(self.ranking.logits[0])
-        self._squared_error = (self.risks - diseased) ** 2
-        self._cells = self.smoother.cells(logits, diseased)
-
-    def measure(self, positive: Flags, weights: Floats | None = None, calibrated: Flags | None = None) -> Floats:
-        """A row per model. Those marked `calibrated` are maximum-likelihood fits to these very weights."""
-        cases, controls = self.ranking.split(weights)
-        events, others = cases.sum(axis=1), controls.sum(axis=1)
-
-        def total(values: Floats | Flags) -> Floats:
-            return np.asarray(values.sum(axis=1) if weights is None else np.vecdot(values, weights))
-
-        rows = np.empty((len(self.logits), CURVE))
-        rows[:, AUC] = self.ranking.auc(cases, controls)
-        rows[:, BRIER] = total(self._squared_error) / (events + others)
-        rows[:, SENSITIVITY] = total(positive & self.diseased) / events
-        rows[:, SPECIFICITY] = total(~(positive | self.diseased)) / others
-        rows[:, SLOPE], rows[:, INTERCEPT] = 1, 0
-        checkpoint()
-
-        unknown = np.ones(len(rows), dtype=bool) if calibrated is None else ~calibrated
-        if unknown.any():
-            rough, kept = len(rows) > 1, None if weights is None else weights[unknown]
-            rows[unknown, INTERCEPT] = fit_intercept(self.logits[unknown], self.diseased, kept, rough)
-            rows[unknown, SLOPE] = np.nan
-            unknown &= self.ranking.overlaps(cases, controls)
-            if unknown.any():
-                line = fit_line(
-                    self.logits[unknown], self.diseased, None if weights is None else weights[unknown], rough
-                )
-                rows[unknown, SLOPE] = np.where(line.converged, line.theta[:, 1], np.nan)
-        return np.hstack([rows, self.smoother.observed(self._cells, weights)])
-
-
-def assess(logits: Floats, diseased: Flags, cutoff: Floats | float, fitted_here: bool) -> Assessment:
-    """One model on one set of patients. The cut-off may differ from patient to patient, as it does between folds."""
+    `patients` says whose each row is, if some have several: see `clusters_of`.
+    """
     scores = Scores(logits[None], diseased)
-    ranking, positive = scores.ranking, scores.risks >= cutoff
-    measures = scores.measure(positive)[0]
+    sample, smoother = Sample(scores, scores.risks >= cutoff), scores.smoother
+    measures = {name: values[0, ...] for name, values in sample.measures().items()}
+    errors = {name: metric.error(sample, patients) for name, metric in METRICS.items() if metric.error}
+    rows_per_patient = 1.0 if patients is None else len(patients) / len(np.unique(patients))
     checkpoint()
     performance = Performance(
-        *auc_interval(ranking),
-        brier=float(measures[BRIER]),
-        slope=float(measures[SLOPE]),
-        intercept=float(measures[INTERCEPT]),
-        confusion=Confusion.count(positive[0], diseased),
-        predicted=scores.smoother.predicted,
-        observed=np.clip(measures[CURVE:], 0, 1),
+        _estimates(measures, errors),
+        replace(Confusion.count(sample.positive[0], diseased), rows_per_patient=rows_per_patient),
+        smoother.predicted,
+        np.clip(measures["observed"], 0, 1),
+        smoother.support(measures["counts"]) / rows_per_patient,
     )
     checkpoint()
-    risks, outcomes = sigmoid(ranking.logits[0]), ranking.diseased[0]
-    groups, decision = risk_groups(risks, outcomes, fitted_here), _decision_curve(risks, outcomes)
-    return Assessment(performance, roc_curve(ranking), groups, decision, scores.smoother, measures)
+    risks, outcomes = sigmoid(scores.ranking.logits[0]), scores.ranking.diseased[0]
+    return Assessment(
+        performance,
+        roc_curve(scores.ranking),
+        risk_groups(risks, outcomes, fitted_here, rows_per_patient),
+        _decision_curve(risks, outcomes),
+        risk_histogram(risks, outcomes),
+        smoother,
+        measures,
+        errors,
+    )
+
+
+def logit_interval(share: float, error: float) -> Interval:
+    """Symmetric in log-odds, so that it stays inside 0 to 1 and reaches further towards the middle."""
+    if not (0 < share < 1 and error > 1e-12):
+        return Interval(share, math.nan, math.nan)
+    low, high = sigmoid(logit(share) + np.array([-Z, Z]) * error / (share * (1 - share))).tolist()
+    return Interval(share, low, high)
+
+
+def _estimates(measures: Measures, errors: dict[str, float]) -> dict[str, Interval]:
+    """An error of zero, as for the AUC of a perfect or a constant ranking, gives no interval."""
+    estimates = {}
+    for name, metric in METRICS.items():
+        reach = Z * errors[name] if errors.get(name, 0) > 1e-12 else math.nan
+        estimates[name] = Interval(*np.clip(measures[name] + np.array([0, -reach, reach]), *metric.limits).tolist())
+    return estimates
 
 
 def _decision_curve(sorted_risks: Floats, diseased: Flags) -> DecisionCurve:
-    count, harm = len(diseased), THRESHOLDS / (1 - THRESHOLDS)
-    cases_before = np.append(0, diseased.cumsum())
+    count, cases_before = len(diseased), np.append(0, diseased.cumsum())
     untreated = sorted_risks.searchsorted(THRESHOLDS)
 
-    def benefit(found: Floats, treated: Indices | int) -> Floats:
-        return (found - (treated - found) * harm) / count
+    def benefit(cases: Floats, treated: Indices | int) -> Floats:
+        return (cases - (treated - cases) * HARM) / count
 
-    everybody = np.full(len(harm), cases_before[-1])
+    everybody = np.full(len(HARM), cases_before[-1])
     return DecisionCurve(benefit(everybody - cases_before[untreated], count - untreated), benefit(everybody, count))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Indices
 from ..model.inference import Z, two_sided_p
 from ..ranking import SURE, Ranking
 from ..solvers.objective import sigmoid
@@ -42,25 +42,29 @@ def roc_curve(ranking: Ranking) -> RocCurve:
     return RocCurve(np.append(sensitivity[starts], 0), np.append(specificity[starts], 1), cutoffs)
 
 
-def auc_interval(ranking: Ranking) -> tuple[float, float, float]:
-    """The AUC and its limits. There are none for a perfect or constant ranking, where DeLong's variance is zero."""
-    auc, error = _mean_and_error(_placements(ranking), ranking.diseased[0])
-    return (auc, max(auc - Z * error, 0), min(auc + Z * error, 1)) if error > 1e-12 else (auc, math.nan, math.nan)
+def paired_delong(first: Floats, second: Floats, diseased: Flags, patients: Indices | None = None) -> AucDifference:
+    """The second model's AUC minus the first's, from their logits for the same rows."""
+    return auc_difference(placements(second, diseased) - placements(first, diseased), diseased, patients)
 
 
-def paired_delong(first: Floats, second: Floats, diseased: Flags) -> AucDifference:
-    """The second model's AUC minus the first's, from their logits for the same patients."""
-    gain = np.zeros(len(diseased))
-    for sign, logits in ((-1, first), (1, second)):
-        ranking = Ranking(logits[None], diseased)
-        gain[ranking.order[0]] += sign * _placements(ranking)
-    difference, error = _mean_and_error(gain, diseased)
+def auc_difference(gains: Floats, diseased: Flags, patients: Indices | None = None) -> AucDifference:
+    """From the difference between two models' placements for each row."""
+    difference, error = mean_and_error(gains, diseased, patients)
     p = two_sided_p(difference / error) if error > 0 else (1.0 if difference == 0 else math.nan)
     return AucDifference(difference, difference - Z * error, difference + Z * error, p)
 
 
-def _placements(ranking: Ranking) -> Floats:
-    """For each patient, the share of those with the other outcome who are ranked correctly against them."""
+def placements(logits: Floats, diseased: Flags) -> Floats:
+    """For each row, the share of those with the other outcome that are ranked correctly against it; NaN if none."""
+    placed = np.full(len(diseased), np.nan)
+    if diseased.any() and not diseased.all():
+        ranking = Ranking(logits[None], diseased)
+        placed[ranking.order[0]] = ranked_placements(ranking)
+    return placed
+
+
+def ranked_placements(ranking: Ranking) -> Floats:
+    """`placements` in the order of the ranking."""
     cases, controls = ranking.split(None)
     placed = np.where(
         ranking.diseased, ranking.below(controls) / controls.sum(), 1 - ranking.below(cases) / cases.sum()
@@ -68,7 +72,14 @@ def _placements(ranking: Ranking) -> Floats:
     return np.asarray(placed[0])
 
 
-def _mean_and_error(placements: Floats, diseased: Flags) -> tuple[float, float]:
-    groups = placements[diseased], placements[~diseased]
-    variance = sum(group.var(ddof=1) / len(group) if len(group) > 1 else math.nan for group in groups)
-    return float(groups[0].mean()), math.sqrt(variance)
+def mean_and_error(placed: Floats, diseased: Flags, patients: Indices | None = None) -> tuple[float, float]:
+    """The AUC and DeLong's standard error, from the placements that are defined. A patient's rows are summed first."""
+    groups = [outcome & ~np.isnan(placed) for outcome in (diseased, ~diseased)]
+    auc, influence = float(placed[groups[0]].mean()), np.zeros(len(placed))
+    for group in groups:
+        values = placed[group]
+        count = len(values) if patients is None else len(np.unique(patients[group]))
+        if count < 2:
+            return auc, math.nan
+        influence[group] = (values - values.mean()) / len(values) * math.sqrt(count / (count - 1))
+    return auc, float(np.linalg.norm(influence if patients is None else np.bincount(patients, influence)))

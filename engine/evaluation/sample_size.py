@@ -8,10 +8,13 @@ from ..errors import Refusal
 from ..i18n import _
 from ..model.inference import null_log_likelihood
 from ..model.model import Model
+from ..model.trust import signal_of
 
 SHRINKAGE = 0.9
 MARGIN = 0.05
-ASSUMED_SHARE = 0.15  # of the largest possible R², when nothing better is known
+# Shares of the largest possible R².
+ASSUMED_SHARE = 0.15  # before there is a cohort to go by
+ESTIMATED_SHARES = (0.01, 0.99)  # the cohort's own is held within these, where the formulas have an answer
 
 
 @dataclass(frozen=True)
@@ -56,4 +59,12 @@ def riley(parameters: int, prevalence: float, r_squared: float | None = None) ->
 
 
 def sample_size_for(model: Model, r_squared: float | None = None) -> SampleSize:
-    return riley(model.training.candidate_terms, model.training.events / model.training.rows, r_squared)
+    """Every candidate term counts. Unless R² is given it is the cohort's own, less the share that noise would give."""
+    training, prevalence = model.training, model.training.events / model.training.rows
+    if r_squared is None:
+        signal, (least, most) = signal_of(training), ESTIMATED_SHARES
+        apparent = -math.expm1(-signal.statistic / training.patients)
+        adjusted = apparent * (1 - signal.freedom / max(signal.statistic, 1e-9))
+        largest = largest_r_squared(prevalence)
+        r_squared = min(max(adjusted, least * largest), most * largest)
+    return riley(training.candidate_terms, prevalence, r_squared)

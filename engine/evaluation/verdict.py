@@ -1,28 +1,33 @@
-"""Validation in plain words."""
+"""Validation in plain words. The grades are those of `model.trust`."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal
 
 import numpy as np
 
-from ..formatting import fixed, percent
+from ..formatting import fixed, listed, percent, threshold, with_interval
 from ..i18n import _
-from ..model.findings import TOLERABLE_SLOPES, WEAKEST_AUC, Finding, exclusion_findings, fit_findings
-from ..model.inference import fit_statistics
-from ..model.model import Model
-from ..model.track_record import TrackRecord
+from ..model import trust
+from ..model.findings import Finding, exclusion_findings, fit_findings
+from ..model.model import Model, Training
+from ..model.track_record import SchemeKind, TrackRecord
+from ..model.trust import Grade
 from ..ranking import SURE
 from ..solvers.objective import logit, sigmoid
+from . import remedies
+from .confusion import Confusion
 from .external import ExternalValidation
 from .performance import Assessment, Performance
+from .remedies import Remedy
 from .sample_size import SampleSize
 from .validation import Validation
 
-Grade = Literal["good", "caution", "poor", "advice"]
+Topic = Literal["discrimination", "calibration", "sample_size", "cutoff", "advice"]
 
 FEWEST_EXTERNAL_EVENTS = 100
-LARGEST_CURVE_ERROR = 0.05
+IN_VERDICT = ("small_sample", "curved_effect")  # findings that need not be shown beside the verdict
 
 
 @dataclass(frozen=True)
@@ -30,58 +35,80 @@ class Statement:
     grade: Grade
     heading: str
     text: str
+    topic: Topic
+    remedy: Remedy | None = None
 
 
 def verdict(model: Model, validation: Validation, size: SampleSize) -> list[Statement]:
-    performance, test = validation.validated, fit_statistics(model).likelihood_ratio
-    statements = [
-        # With few events per term, the bootstrap leaves even pure noise an AUC near 0.6.
-        _discrimination(performance, could_be_chance=test is not None and test.p > 0.05),
-        _calibration(performance, validation.best_evidence),
-        _sample_size(model, size),
-    ]
-    if performance.slope < 0.9 and validation.apparent.auc >= 0.7 and not model.recipe.penalised:
+    """One statement for each topic, in the order of `Topic`."""
+    record, performance = _track_record(model, validation), validation.validated
+    separates = _discrimination(record, model.training)
+    calibrated = _calibration(record, model.training, performance)
+    enough, cutoff = _sample_size(model, size), _cutoff(record, model.training, model.cutoff, performance.confusion)
+    overfitted = validation.internal.slope < trust.SOUND_SLOPES[0] or model.training.separation is not None
+    shrink = remedies.shrink(model) if overfitted and validation.apparent.auc >= trust.FAIR_AUC else None
+    if calibrated.grade != "good":
+        calibrated = replace(calibrated, remedy=remedies.bend(model, validation.curved) or shrink)
+    if enough.grade != "good" and calibrated.remedy != shrink:
+        enough = replace(enough, remedy=shrink)
+    if cutoff.grade != "good":
+        cutoff = replace(cutoff, remedy=remedies.cut_at_prevalence(model))
+
+    if record.curved:
+        advice = _("Give {names} a curved shape (a spline).").format(names=listed(record.curved))
+    elif shrink:
         advice = _("Try a ridge penalty or fewer predictors, and add patients if you can.")
-    elif not performance.auc >= 0.7:
+    elif not performance.auc >= trust.FAIR_AUC:
         advice = _("Look for stronger predictors, or try a curved shape.")
-    elif statements[2].grade != "good":
+    elif cutoff.remedy:
+        advice = _("Choose a cut-off that suits how common the outcome is.")
+    elif enough.grade != "good" or calibrated.grade != "good":
         advice = _("Add patients, then test the model on a file from another clinic or period.")
-    elif statements[1].grade != "good":
-        advice = _("Try splines for the predictors whose effect may not be a straight line.")
     else:
         advice = _("Test the model on a file from another clinic or period before it is used in care.")
-    return [*statements, Statement("advice", _("What to try next"), advice)]
+    return [separates, calibrated, enough, cutoff, Statement("advice", _("What to try next"), advice, "advice")]
+
+
+def summary(statements: Sequence[Statement], auc: float) -> tuple[Grade, str]:
+    """The verdict in one line: its worst grade, and the AUC with the first heading that has that grade."""
+    worst = min(statements, key=lambda statement: ("poor", "caution", "good", "advice").index(statement.grade))
+    return worst.grade, f"{_('AUC {value}').format(value=fixed(auc, 2))} · {worst.heading}"
 
 
 def external_verdict(external: ExternalValidation) -> list[Statement]:
-    performance = external.assessment.performance
-    return [_discrimination(performance), _calibration(performance, external.assessment)]
+    record, performance = record_of(external.assessment, "holdout"), external.assessment.performance
+    cutoff = _cutoff(record, None, external.model.cutoff, performance.confusion)
+    return [_discrimination(record, None), _calibration(record, None, performance), cutoff]
 
 
 def validation_findings(model: Model, validation: Validation, size: SampleSize) -> list[Finding]:
     message = _("The validated AUC is below 0.5: these predictors have not been shown to say anything of the outcome.")
     findings = fit_findings(model) + _worse_than_chance(validation.validated, message)
-    if model.training.rows < size.needed:
+    if validation.curved:
+        message = _("The effect of {names} is curved, but the model takes it as a straight line.")
+        names = listed(remedies.titles_of(model, validation.curved))
+        findings.append(Finding("curved_effect", message.format(names=names)))
+    if model.training.patients < size.needed:
         findings.append(Finding("small_sample", _sample_size(model, size).text))
-    if validation.failed:
+    if failed := validation.failed:
         message = _(
             "The model could not be fitted to {failed:,} of {total:,} resamples; the figures come from the rest."
         )
-        findings.append(
-            Finding("failed_resamples", message.format(failed=validation.failed, total=validation.resamples))
-        )
+        findings.append(Finding("failed_resamples", message.format(failed=failed, total=validation.resamples)))
     if validation.scheme.economical:
-        message = _("1,000 bootstrap resamples would take too long for this cohort and model. Used instead: {scheme}.")
+        message = _(
+            "Ten rounds of cross-validation would take too long for this cohort and model. Used instead: {scheme}."
+        )
         findings.append(Finding("cheaper_validation", message.format(scheme=validation.scheme.in_words())))
     return findings
 
 
 def external_findings(external: ExternalValidation) -> list[Finding]:
     cohort = external.cohort
-    message = _("The AUC is below 0.5: the model ranks these patients backwards. Check which value means disease.")
+    message = _("The AUC is below 0.5: the model ranks these patients backwards. Check which value is the outcome.")
     findings = _worse_than_chance(external.assessment.performance, message) + exclusion_findings(cohort.exclusions)
     # A model keeps no rows, so the counts are all there is to go by.
-    if (len(cohort), cohort.events) == (external.model.training.rows, external.model.training.events):
+    if (training := external.model.fitted) and (len(cohort), cohort.events) == (training.rows, training.events):
         message = _("These may be the training patients: the counts are the same. If so, this is no test of the model.")
         findings.append(Finding("same_counts", message))
     if external.out_of_range:
@@ -95,83 +122,84 @@ def external_findings(external: ExternalValidation) -> list[Finding]:
 
 def with_track_record(model: Model, validation: Validation) -> Model:
     """The model carrying its validated performance, for whoever opens it at the bedside."""
-    found = validation.validated
-    figures = (found.auc_low, found.auc_high, found.slope, found.brier, found.sensitivity, found.specificity)
-    defined = (value if math.isfinite(value) else None for value in figures)
-    return replace(model, track_record=TrackRecord(validation.scheme.kind, found.auc, *defined))
+    return replace(model, track_record=_track_record(model, validation))
+
+
+def record_of(assessment: Assessment, kind: SchemeKind) -> TrackRecord:
+    figures = assessment.performance.figures | {
+        "mean_shift": _mean_shift(assessment),
+        "curve_error": _curve_error(assessment),
+    }
+    names = figures.keys() & {field.name for field in fields(TrackRecord)}
+    defined: dict[str, Any] = {name: figures[name] if math.isfinite(figures[name]) else None for name in names}
+    return TrackRecord(kind, **defined)
+
+
+def _track_record(model: Model, validation: Validation) -> TrackRecord:
+    risk_error = validation.risk_error if math.isfinite(validation.risk_error) else None
+    curved = remedies.titles_of(model, validation.curved)
+    return replace(record_of(validation.best_evidence, validation.kind), risk_error=risk_error, curved=curved)
+
+
+def _mean_shift(assessment: Assessment) -> float:
+    """Where most risks are near 0 or 1, even a large intercept moves the mean risk little."""
+    logits = logit(np.clip(assessment.smoother.sample, SURE, 1 - SURE))
+    means = [sigmoid(logits).mean(), sigmoid(logits + assessment.performance.intercept).mean()]
+    before, after = logit(np.clip(means, SURE, 1 - SURE))
+    return float(after - before)
+
+
+def _curve_error(assessment: Assessment) -> float:
+    """Over patients, how far the diagonal lies outside the calibration curve's band, beyond what smoothing can do."""
+    performance, risks = assessment.performance, assessment.smoother.sample
+    (low, high), predicted = performance.band, performance.predicted
+    outside = np.nan_to_num(np.maximum(low - predicted, predicted - high)) - trust.LARGEST_CURVE_ERROR
+    return float(np.interp(risks, predicted, outside.clip(0)).mean())
 
 
 def _worse_than_chance(performance: Performance, message: str) -> list[Finding]:
     return [Finding("worse_than_chance", message)] if performance.auc < 0.5 - 1e-9 else []
 
 
-def _discrimination(performance: Performance, could_be_chance: bool = False) -> Statement:
-    auc = performance.auc
-    grade: Grade
-    if could_be_chance or auc < WEAKEST_AUC or performance.auc_low <= 0.5:
-        grade, heading = "poor", _("Not shown to do much better than chance")
-    elif math.isnan(performance.auc_low):
-        grade, heading = "caution", _("Separates these patients, but may not do so for others")
-    elif auc < 0.7:
-        grade, heading = "caution", _("Separates patients weakly")
-    elif auc < 0.8:
-        grade, heading = "good", _("Separates patients fairly well")
-    else:
-        grade, heading = "good", _("Separates patients well")
+def _discrimination(record: TrackRecord, training: Training | None) -> Statement:
+    judgement, auc = trust.discrimination(record, training), record.auc
     text = _(
-        "Of two patients, one with the disease and one without, "
+        "Of two patients, one with the outcome and one without, "
         "it gives the right one the higher risk {share} of the time (AUC {auc})."
-    )
-    return Statement(grade, heading, text.format(share=percent(auc, 1 if auc > 0.99 else 0), auc=fixed(auc)))
+    ).format(share=percent(auc, 1 if auc > 0.99 else 0), auc=fixed(auc))
+    return Statement(judgement.grade, judgement.heading, text, "discrimination")
 
 
-def _calibration(performance: Performance, assessment: Assessment) -> Statement:
-    slope, intercept = performance.slope, performance.intercept
-    if math.isnan(slope + intercept):
-        text = _("The calibration slope cannot be estimated from these patients.")
-        return Statement("caution", _("Probabilities could not be checked"), text)
-    figures = _("Calibration slope {slope} (ideal 1), intercept {intercept} (ideal 0).")
-    figures = figures.format(slope=fixed(slope, 2), intercept=fixed(intercept, 2))
-    lowest, highest = TOLERABLE_SLOPES
-    grade: Grade = "caution" if lowest <= slope <= highest and abs(intercept) <= 0.5 else "poor"
-    # What a slope says of high and of low risks holds only while they are right on average.
-    sound_slope = 0.9 <= slope <= 1.15
-    if abs(intercept) > 0.2 and (sound_slope or abs(_average_shift(intercept, assessment)) > 0.2):
-        heading = _("Probabilities are too low") if intercept > 0 else _("Probabilities are too high")
-        text = _("On average, predicted risk does not match the share who had the disease.")
-        if not sound_slope:
-            text += " " + (_("The risks also vary too much.") if slope < 1 else _("The risks also vary too little."))
-    elif slope < 0.9:
-        heading, text = _("Probabilities are too extreme"), _("High risks are overstated and low risks understated.")
-    elif slope > 1.15:
-        heading, text = _("Probabilities are too cautious"), _("High risks are understated and low risks overstated.")
-    elif _curve_error(performance, assessment) > LARGEST_CURVE_ERROR:
-        heading, text = _("Probabilities are off in places"), _("The calibration curve strays from the diagonal.")
-    else:
-        grade, heading, text = "good", _("Probabilities can be believed"), _("Predicted risks match observed ones.")
-    return Statement(grade, heading, f"{text} {figures}")
-
-
-def _average_shift(intercept: float, assessment: Assessment) -> float:
-    """How far the intercept moves the mean risk, in log-odds. Where most risks are near 0 or 1, that is little."""
-    logits = logit(np.clip(assessment.smoother.sample, SURE, 1 - SURE))
-    before, after = logit(np.clip([sigmoid(logits).mean(), sigmoid(logits + intercept).mean()], SURE, 1 - SURE))
-    return float(after - before)
-
-
-def _curve_error(performance: Performance, assessment: Assessment) -> float:
-    """The mean distance of the calibration curve from the diagonal, over patients."""
-    known, risks = np.isfinite(performance.observed), assessment.smoother.sample
-    return float(np.abs(np.interp(risks, performance.predicted[known], performance.observed[known]) - risks).mean())
+def _calibration(record: TrackRecord, training: Training | None, performance: Performance) -> Statement:
+    judgement = trust.calibration(record, training)
+    text = judgement.reason
+    if record.slope is not None and not (training and training.separation):
+        slope = with_interval(*performance.estimates["slope"], lambda value: fixed(value, 2))
+        text += " " + _("Calibration slope {slope}; ideally 1.").format(slope=slope)
+    return Statement(judgement.grade, judgement.heading, text, "calibration")
 
 
 def _sample_size(model: Model, size: SampleSize) -> Statement:
-    rows = model.training.rows
+    patients = model.training.patients
     text = _(
         "The cohort has {rows:,} patients; Riley's criteria ask for {needed:,} "
         "(terms: {terms:,}; assumed R²: {r_squared})."
+    ).format(rows=patients, needed=size.needed, terms=size.parameters, r_squared=fixed(size.r_squared))
+    if patients >= size.needed:
+        return Statement("good", _("Enough patients"), text, "sample_size")
+    return Statement("caution" if 2 * patients >= size.needed else "poor", _("Too few patients"), text, "sample_size")
+
+
+def _cutoff(record: TrackRecord, training: Training | None, cutoff: float, confusion: Confusion) -> Statement:
+    judgement = trust.calls(record, training)
+    text = _(
+        "At {cutoff} it misses {missed:,.0f} of {cases:,.0f} cases, "
+        "and raises a false alarm for {alarms:,.0f} of {others:,.0f} others."
+    ).format(
+        cutoff=threshold(cutoff),
+        missed=confusion.false_negative,
+        cases=confusion.cases,
+        alarms=confusion.false_positive,
+        others=confusion.controls,
     )
-    text = text.format(rows=rows, needed=size.needed, terms=size.parameters, r_squared=fixed(size.r_squared))
-    if rows >= size.needed:
-        return Statement("good", _("Enough patients"), text)
-    return Statement("caution" if 2 * rows >= size.needed else "poor", _("Too few patients"), text)
+    return Statement(judgement.grade, judgement.heading, f"{text} {confusion.accuracy_in_words()}", "cutoff")

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 from ..evaluation.confusion import Confusion, Interval
-from ..evaluation.performance import Performance
+from ..evaluation.metrics import METRICS
+from ..evaluation.performance import Assessment, Performance
 from ..evaluation.sample_size import SampleSize
 from ..evaluation.validation import Validation
 from ..formatting import fixed, percent, ratio, with_interval
@@ -15,39 +15,68 @@ from ..model.model import Model
 from .readouts import Readout, cutoff_text, test_text
 
 
+def validation_assessments(validation: Validation) -> dict[str, Assessment]:
+    """By heading. The last is the one to quote."""
+    if validation.on_set:
+        return {
+            _("Development set"): validation.training,
+            _("Internal validation"): validation.resampled,
+            _("Validation set"): validation.on_set,
+        }
+    return {_("Apparent"): validation.training, _("Validated"): validation.resampled}
+
+
 def validation_columns(validation: Validation) -> dict[str, Performance]:
-    return {_("Apparent"): validation.apparent, _("Validated"): validation.validated}
+    return {name: assessment.performance for name, assessment in validation_assessments(validation).items()}
 
 
 def performance_table(columns: Mapping[str, Performance], note: str = "") -> Readout:
     """`columns` maps a heading, such as "Apparent", to its figures."""
-    measures: dict[str, Callable[[Performance], str]] = {
-        _("AUC (95% CI)"): lambda found: with_interval(found.auc, found.auc_low, found.auc_high),
-        _("Calibration slope"): lambda found: fixed(found.slope),
-        _("Calibration intercept"): lambda found: fixed(found.intercept),
-        _("Brier score"): lambda found: fixed(found.brier),
-    }
-    rows = tuple((name, *map(cell, columns.values())) for name, cell in measures.items())
-    ideals = _("Ideal values: AUC 1 (0.5 is chance), slope 1, intercept 0, Brier score 0.")
-    return Readout(_("Performance"), (_("Measure"), *columns), rows, f"{note} {ideals}".strip())
+    rows = tuple(
+        (_(metric.title), *(with_interval(*column.estimates[name]) for column in columns.values()))
+        for name, metric in METRICS.items()
+    )
+    ideals = _("Ideal values: AUC 1 (0.5 is chance), slope 1, intercept 0, O:E 1, Brier score 0.")
+    note = " ".join(filter(None, [note, _("95% intervals are in brackets."), ideals]))
+    return Readout(_("Performance"), (_("Measure"), *columns), rows, note)
 
 
 def validation_table(validation: Validation) -> Readout:
-    note = _("Apparent figures flatter: they come from the training patients. Validation: {scheme}; {failed:,} failed.")
+    if validation.on_set:
+        note = _(
+            "The model learnt from the development set, whose figures flatter it, and never saw the validation set. "
+            "Internal validation: {scheme}; {failed:,} failed."
+        )
+    else:
+        note = _(
+            "Apparent figures flatter: they come from the training patients. Validation: {scheme}; {failed:,} failed."
+        )
     return performance_table(
         validation_columns(validation), note.format(scheme=validation.scheme.in_words(), failed=validation.failed)
     )
 
 
+def inclusion_table(validation: Validation) -> Readout | None:
+    """None if every resample used every candidate."""
+    titles = {variable.name: variable.title for variable in validation.resampler.candidates.variables}
+    shares = sorted(validation.inclusion.items(), key=lambda item: -item[1])
+    if shares[-1][1] == 1:
+        return None
+    rows = tuple((titles[name], percent(share, 0)) for name, share in shares)
+    note = _("The share of the resamples' models that used each candidate. A low share marks a chance choice.")
+    return Readout(_("How often each predictor was chosen"), (_("Predictor"), _("Resamples")), rows, note)
+
+
 def cutoff_table(model: Model, columns: Mapping[str, Confusion]) -> Readout:
     measures: dict[str, Callable[[Confusion], str]] = {
-        _("Sensitivity"): lambda found: _share(found.sensitivity),
-        _("Specificity"): lambda found: _share(found.specificity),
-        _("Positive predictive value"): lambda found: _share(found.ppv),
-        _("Negative predictive value"): lambda found: _share(found.npv),
-        _("Positive likelihood ratio"): lambda found: ratio(*found.positive_ratio),
-        _("Negative likelihood ratio"): lambda found: ratio(*found.negative_ratio),
-        _("Accuracy"): lambda found: _share(found.accuracy),
+        _("Sensitivity"): lambda calls: _share(calls.sensitivity),
+        _("Specificity"): lambda calls: _share(calls.specificity),
+        _("Positive predictive value"): lambda calls: _share(calls.ppv),
+        _("Negative predictive value"): lambda calls: _share(calls.npv),
+        _("Positive likelihood ratio"): lambda calls: ratio(*calls.positive_ratio),
+        _("Negative likelihood ratio"): lambda calls: ratio(*calls.negative_ratio),
+        _("Accuracy"): lambda calls: _share(calls.accuracy),
+        _("Accuracy of calling everyone the same"): lambda calls: percent(calls.baseline_accuracy),
     }
     rows = tuple((name, *map(cell, columns.values())) for name, cell in measures.items())
     title = _("At a cut-off of {cutoff}").format(cutoff=cutoff_text(model))
@@ -55,7 +84,9 @@ def cutoff_table(model: Model, columns: Mapping[str, Confusion]) -> Readout:
     return Readout(title, (_("Measure"), *columns), rows, note)
 
 
-def confusion_table(confusion: Confusion, title: str = "") -> Readout:
+def confusion_table(confusion: Confusion, title: str = "", event: str = "") -> Readout:
+    """`event` names the outcome."""
+
     def counts(*values: float) -> tuple[str, ...]:
         return tuple(f"{value:,.0f}" if math.isclose(value, round(value)) else f"{value:,.1f}" for value in values)
 
@@ -63,12 +94,12 @@ def confusion_table(confusion: Confusion, title: str = "") -> Readout:
         (_("Called positive"), *counts(confusion.true_positive, confusion.false_positive)),
         (_("Called negative"), *counts(confusion.false_negative, confusion.true_negative)),
     )
-    return Readout(title or _("Predicted against true"), ("", _("Disease"), _("No disease")), rows)
+    header = ("", event or _("With the outcome"), _("Without"))
+    return Readout(title or _("Predicted against true"), header, rows, confusion.accuracy_in_words())
 
 
-def held_out_table(confusion: Confusion) -> Readout:
-    note = _("Test accuracy: {accuracy}.").format(accuracy=_share(confusion.accuracy))
-    return replace(confusion_table(confusion, _("Held-out patients: predicted against true")), note=note)
+def held_out_table(confusion: Confusion, event: str = "") -> Readout:
+    return confusion_table(confusion, _("Held-out patients: predicted against true"), event)
 
 
 def sample_size_table(model: Model, size: SampleSize) -> Readout:
@@ -76,7 +107,7 @@ def sample_size_table(model: Model, size: SampleSize) -> Readout:
         (_("To limit overfitting (shrinkage of at least 0.9)"), f"{size.for_shrinkage:,}"),
         (_("To keep the optimism in R² within 0.05"), f"{size.for_optimism:,}"),
         (_("To estimate overall risk within 5 percentage points"), f"{size.for_prevalence:,}"),
-        (_("In this cohort"), f"{model.training.rows:,}"),
+        (_("In this cohort"), f"{model.training.patients:,}"),
     )
     note = _("Riley's criteria. Terms: {terms:,}; prevalence: {prevalence}; assumed Cox-Snell R²: {r_squared}.").format(
         terms=size.parameters, prevalence=percent(size.prevalence), r_squared=fixed(size.r_squared)
@@ -86,6 +117,16 @@ def sample_size_table(model: Model, size: SampleSize) -> Readout:
 
 def hosmer_lemeshow_text(test: ChiSquare) -> str:
     return _("Hosmer-Lemeshow test: {result}.").format(result=test_text(test if test.freedom > 0 else None))
+
+
+def hosmer_lemeshow_of(validation: Validation) -> str:
+    """The test that every face shows, with the patients that it is for."""
+    whose = {
+        "bootstrap": _("Like the risk groups, it is for the training patients."),
+        "folds": _("Like the risk groups, it is for the held-out predictions of the first round of folds."),
+        "holdout": _("Like the risk groups, it is for the held-out patients."),
+    }
+    return f"{hosmer_lemeshow_text(validation.best_evidence.groups.hosmer_lemeshow)} {whose[validation.kind]}"
 
 
 def _share(share: Interval) -> str:

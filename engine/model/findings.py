@@ -7,10 +7,9 @@ from ..cohort.cohort import Exclusions
 from ..formatting import listed
 from ..i18n import _, ngettext
 from .model import Adjustment, Model, Separation
+from .trust import judge
 
 MOST_NAMED = 8
-TOLERABLE_SLOPES = (0.7, 1.5)
-WEAKEST_AUC = 0.6
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,11 @@ class Finding:
 
 
 def fit_findings(model: Model) -> list[Finding]:
+    adjusted = [Finding("adjusted", _adjusted(adjustment)) for adjustment in model.adjustments]
+    return _training_findings(model) + adjusted if model.fitted else adjusted
+
+
+def _training_findings(model: Model) -> list[Finding]:
     training = model.training
     findings = [] if training.converged else [Finding("not_converged", _not_converged(model))]
     if training.separation:
@@ -48,20 +52,27 @@ def fit_findings(model: Model) -> list[Finding]:
             "and validation keeps each patient's rows together."
         )
         findings.append(Finding("repeated_patients", message.format(rows=training.rows, patients=training.patients)))
-    findings += exclusion_findings(training.exclusions)
-    return findings + [Finding("adjusted", _adjusted(adjustment)) for adjustment in model.adjustments]
+    return findings + exclusion_findings(training.exclusions)
 
 
 def doubts(model: Model) -> list[Finding]:
-    """Faults of the model itself, which stand beside every patient's result."""
-    record, messages = model.track_record, []
-    if record and record.auc < WEAKEST_AUC:
-        messages.append(_("In validation this model did little better than chance. Do not rely on it."))
-    elif record and record.slope is not None and not TOLERABLE_SLOPES[0] <= record.slope <= TOLERABLE_SLOPES[1]:
-        messages.append(_("In validation this model's probabilities were far off. Treat this one as rough."))
-    if model.training.several_peaks:
-        messages.append(_("This model is unstable: quite different ones fit its patients about as well."))
-    return [Finding("doubtful_model", message) for message in messages]
+    """The verdict's warnings, the gravest first. They stand beside every patient's result.
+
+    `doubtful_model` is a fault, `uncertain_model` a weakness; `not_validated` and `untested` say that nobody looked.
+    """
+    judgements = sorted(judge(model.track_record, model.fitted), key=lambda judgement: judgement.grade != "poor")
+    findings = [
+        Finding("doubtful_model" if judgement.grade == "poor" else "uncertain_model", judgement.warning)
+        for judgement in judgements
+        if judgement.warning
+    ]
+    if model.track_record is None and model.fitted is None:
+        message = _("This model has not been tested on patients here. Its risks may not suit them.")
+        findings.append(Finding("untested", message))
+    elif model.track_record is None:
+        message = _("This model has not been validated, so nobody knows how well it does on new patients.")
+        findings.append(Finding("not_validated", message))
+    return findings
 
 
 def exclusion_findings(exclusions: Exclusions) -> list[Finding]:
@@ -131,6 +142,6 @@ def _adjusted(adjustment: Adjustment) -> str:
     prevalence = formatting.percent(adjustment.prevalence)
     if adjustment.kind == "prevalence":
         return _("Probabilities are adjusted to a prevalence of {prevalence}.").format(prevalence=prevalence)
-    return _("Recalibrated on {count:,} other patients, of whom {prevalence} had the disease.").format(
+    return _("Recalibrated on {count:,} other patients, of whom {prevalence} had the outcome.").format(
         count=adjustment.rows, prevalence=prevalence
     )

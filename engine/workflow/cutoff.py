@@ -16,6 +16,11 @@ from ..solvers.objective import sigmoid
 BALANCED = 1 / 3  # the least share of each outcome for which 50% is the default
 
 
+def rounded_prevalence(prevalence: float) -> float:
+    """To two digits, and never to 1."""
+    return float(f"{prevalence:.2g}") if prevalence < 0.99 else 1 - float(f"{1 - prevalence:.2g}")
+
+
 @dataclass(frozen=True)
 class CutoffRule:
     """By the prevalence, at `value`, by Youden's index, or to reach the sensitivity `value`."""
@@ -37,9 +42,7 @@ class CutoffRule:
         """The cut-off of a rule that does not need the patients' risks."""
         if self.kind == "fixed":
             return self.value
-        if BALANCED <= prevalence <= 1 - BALANCED:
-            return 0.5
-        return float(f"{prevalence:.2g}") if prevalence < 0.99 else 1 - float(f"{1 - prevalence:.2g}")
+        return 0.5 if BALANCED <= prevalence <= 1 - BALANCED else rounded_prevalence(prevalence)
 
     def learn(self, ranking: Ranking, weights: Floats | None = None) -> Floats:
         """One cut-off per model. One found from the risks lies midway between two of them, as in R's pROC."""

@@ -16,6 +16,11 @@ def patients_of(cohort: Cohort) -> tuple[Indices, Flags]:
     return patient_of, np.bincount(patient_of, cohort.diseased) > 0
 
 
+def clusters_of(cohort: Cohort) -> Indices | None:
+    """Each row's patient if some have several rows, and otherwise None."""
+    return patients_of(cohort)[0] if cohort.clustered else None
+
+
 def patient_folds(cohort: Cohort, count: int, random: np.random.Generator) -> Indices:
     """Each row's fold, stratified by outcome. There are fewer folds than `count` if there are fewer patients."""
     patient_of, diseased = patients_of(cohort)

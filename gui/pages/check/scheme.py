@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from engine.evaluation.scheme import Scheme, affordable_repeats, default_scheme
+from engine.evaluation.scheme import Scheme, scheme_for
 from engine.i18n import _
 from engine.model.model import Model
 from gui.session import Session
@@ -45,7 +45,7 @@ class SchemeForm(QWidget):
 
     def show_scheme(self, model: Model) -> None:
         chosen = self._session.spec.scheme
-        scheme = chosen or default_scheme(model)
+        scheme = scheme_for(self._session.fit, chosen)
         self._kind.show_value(chosen and chosen.kind)
         for key, field in self._fields.items():
             self._form.setRowVisible(field, chosen is not None and KIND_OF_FIELD.get(key, scheme.kind) == scheme.kind)
@@ -64,7 +64,7 @@ class SchemeForm(QWidget):
         if kind is None:
             self._session.change(scheme=None)
         elif model:
-            scheme = scheme or Scheme(seed=model.recipe.seed, repeats=affordable_repeats(model, Scheme().folds))
+            scheme = scheme or Scheme(seed=model.recipe.seed)
             self._session.change(scheme=replace(scheme, kind=kind))
 
     def _entered(self, key: str, value: float | None) -> None:
