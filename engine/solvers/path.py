@@ -15,7 +15,7 @@ from .wide import Wide, principal_axes
 
 FOLDS = 10
 CANDIDATES = 30
-WIDE_BELOW = 40  # patients per term
+WIDE_BELOW = {"ridge": 40, "lasso": 6}  # patients per term; with more, reusing whole Hessians is quicker
 # With many terms the search ends after PATIENCE λs in a row that overfit: they lose more than the best so far
 # by over its standard error, and by over this share of the strongest λ's loss.
 OVERFITTING = 0.05
@@ -103,7 +103,7 @@ def _mean_and_error(losses: Floats, sizes: Indices) -> tuple[Floats, Floats]:
 def _path(objective: Objective, penalty: Penalty, strengths: Floats) -> Iterator[Floats]:
     """For each λ in turn, the coefficients by member and term."""
     matrix = objective.matrix
-    wide = matrix.width >= MANY_TERMS and matrix.rows < WIDE_BELOW * matrix.width
+    wide = matrix.width >= MANY_TERMS and matrix.rows < WIDE_BELOW[penalty] * matrix.width
     axes = principal_axes(matrix) if wide and penalty == "ridge" else None
     if matrix.small and not wide:
         objective = replace(objective, rough_hessians=matrix.suits_single_precision())

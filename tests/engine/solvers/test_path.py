@@ -87,16 +87,17 @@ def test_a_wide_search_matches_scikit_learn(penalty, rows, width):
     assert_allclose(search.thetas[-1, 1:], peer.fit(x, y).coef_[0], atol=2e-4)
 
 
-@pytest.mark.parametrize("kind", ["numbers", "rare marks", "copied columns"])
+@pytest.mark.parametrize("kind", ["numbers", "many patients", "rare marks", "copied columns"])
 def test_the_whole_wide_path_meets_the_conditions_for_its_optimum(kind, monkeypatch):
     monkeypatch.setattr(path, "PATIENCE", np.inf)
-    x, y = ten_effects(50, 120)
-    x = {"numbers": x, "rare marks": 1.0 * (x > 1.3), "copied columns": np.hstack([x, x[:, :20]])}[kind]
+    x, y = ten_effects(500, 70) if kind == "many patients" else ten_effects(50, 120)
+    x = {"rare marks": 1.0 * (x > 1.3), "copied columns": np.hstack([x, x[:, :20]])}.get(kind, x)
     search, x, _folds = searched(x, y, "lasso")
     slopes = search.thetas[:, 1:]
-    pull = (y - expit(search.thetas[:, :1] + slopes @ x.T)) @ x / search.strengths[:, None]
-    assert len(slopes) == 30 and np.abs(pull).max() < 1.002
-    assert_allclose(pull[slopes != 0], np.sign(slopes[slopes != 0]), atol=0.002)
+    pull = (y - expit(search.thetas[:, :1] + slopes @ x.T)) @ x / len(y)
+    strength = search.strengths[:, None] / len(y)
+    assert len(slopes) == 30 and (np.abs(pull) < strength + 5e-5).all()
+    assert_allclose(pull[slopes != 0], (strength * np.sign(slopes))[slopes != 0], atol=5e-5)
 
 
 @pytest.mark.parametrize("penalty", ["ridge", "lasso"])
