@@ -1,0 +1,45 @@
+"""Rubin's rules: one result from the imputed copies of a cohort."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Square
+
+
+@dataclass(frozen=True, eq=False)
+class Pooling:
+    imputations: int
+    rows: int  # that lacked a candidate predictor
+    between: Square  # the part of the coefficients' covariance that is due to the gaps
+
+    def missing_information(self, covariance: Floats, contrasts: Floats) -> float:
+        """The mean share of these contrasts' variance that is due to the gaps. `covariance` is the total."""
+        total, between = (contrasts @ matrix @ contrasts.T for matrix in (covariance, self.between))
+        return min(max(float(np.linalg.solve(total, between).trace()) / len(contrasts), 0), 1 - 1e-9)
+
+    def freedom(self, share: float, complete: float, tested: int = 1) -> float:
+        """Barnard and Rubin's degrees of freedom, from those that the data would have if they were complete."""
+        observed = (complete + 1) / (complete + 3) * complete * (1 - share)
+        return 1 / (share**2 / (tested * (self.imputations - 1)) + 1 / observed)
+
+
+def between_covariance(thetas: Floats) -> Floats:
+    """Of one row of coefficients per imputation, with the allowance for having only so many."""
+    centred = thetas - thetas.mean(axis=0)
+    return np.asarray(centred.T @ centred * (1 + 1 / len(thetas)) / (len(thetas) - 1))
+
+
+def pool_chi_squares(statistics: Floats, freedom: int) -> tuple[float, float]:
+    """One χ² and its p from one χ² per copy, by the D2 rule of Li, Meng, Raghunathan and Rubin."""
+    from scipy.special import chdtrc, chdtri, fdtrc
+
+    statistics, copies = np.maximum(statistics, 0), len(statistics)
+    increase = (1 + 1 / copies) * float(np.sqrt(statistics).var(ddof=1)) if copies > 1 else 0.0
+    mean = float(statistics.mean())
+    if increase < 1e-9:
+        return mean, float(chdtrc(freedom, mean))
+    ratio = max(mean / freedom - (copies + 1) / (copies - 1) * increase, 0) / (1 + increase)
+    p = float(fdtrc(freedom, math.pow(freedom, -3 / copies) * (copies - 1) * (1 + 1 / increase) ** 2, ratio))
+    return min(float(chdtri(freedom, p)), freedom * ratio), p
