@@ -1,37 +1,36 @@
 """Fitting a model to a cohort."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats
 from ..cohort.cohort import Cohort
+from ..cohort.gaps import gaps_of, measured, roughly_filled
 from ..design.terms import plan_terms
-from ..errors import Refusal
-from ..i18n import _
 from ..parallel import sharing_threads
 from ..progress import checkpoint
 from ..ranking import Ranking
 from ..solvers.firth import penalised_ratio
-from ..solvers.objective import sigmoid
 from ..solvers.profiles import SeveralPeaks, profiles
-from ..solvers.steps import positive_inverse
 from ..workflow.cutoff import CutoffRule
+from ..workflow.draws import logits_despite_gaps
 from ..workflow.estimation import Estimate
 from ..workflow.expansion import refusing_overflow
-from ..workflow.folds import patients_of
+from ..workflow.imputation import Completions
+from ..workflow.pooling import Pooling
 from ..workflow.recipe import Recipe
 from ..workflow.trace import Trace
 from ..workflow.workflow import Lessons, Workflow
 from .inference import Z
 from .model import Model, Profile, Separation, Training
-from .training_range import describe_range
+from .training_range import TrainingRange, describe_range
+from .uncertainty import uncertainty_of
 
 # While one standard error moves no patient's logit by this much, the likelihood is as good as quadratic.
 NEARLY_QUADRATIC = 0.1
-MOST_INFLATION = 1e13  # of a variance by the other terms; beyond it fewer than three digits survive rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,40 +47,71 @@ class Fit:
 
     @property
     def cohort(self) -> Cohort:
-        """With just the predictors that the model uses."""
-        return self.lessons.expansion.cohort
+        """With just the predictors that the model uses, and with their gaps."""
+        return self.completions.observed
+
+    @property
+    def completions(self) -> Completions:
+        return self.lessons.completions
 
     @property
     def estimate(self) -> Estimate:
         return self.lessons.estimate
 
+    @property
+    def with_joint(self) -> Model:
+        """The model, able to score a patient who lacks a value. That is worked out only when it is asked for."""
+        return self.model if self.model.joint else replace(self.model, joint=self.completions.joint)
+
     def logits(self) -> Floats:
-        return self.estimate.objective.matrix.times(self.model.theta)
+        """A patient who lacks a value is scored as at the bedside, since imputed values know the outcome."""
+        return (
+            self._logits_despite_gaps
+            if self.estimate.pooled
+            else self.estimate.objective.matrix.times(self.model.theta)
+        )
+
+    @cached_property
+    def _logits_despite_gaps(self) -> Floats:
+        return logits_despite_gaps(self.model.design, self.model.theta, self.model.joint, self.cohort.columns)
 
 
 @sharing_threads()
 def fit(candidates: Cohort, workflow: Workflow, trace: Trace | None = None, profiles: bool = True) -> Fit:
     """`profiles=False` skips Firth's slow profile intervals, for a caller that will not read them."""
-    with refusing_overflow(candidates):
-        training_range = describe_range(candidates)  # first, since it refuses values that would spoil the fit
-    lessons, recipe = workflow.learn(candidates, trace), workflow.recipe
-    cohort, estimate = lessons.expansion.cohort, lessons.estimate
-    if len(cohort.variables) < len(candidates.variables):
-        training_range = describe_range(cohort)
-    objective, rows = estimate.objective, len(cohort)
-
-    cost, information = float(estimate.solution.cost[0]), estimate.solution.hessian[0] * rows
-    if estimate.method == "firth":
-        cost = float(objective.evaluate(estimate.theta[None]).cost[0])
-        information = np.asarray(objective.evaluate(estimate.solution.theta, curvature=True).hessian)[0] * rows
-    slopes = estimate.theta[1:]
-    penalty = objective.ridge / 2 * float(slopes @ slopes) + objective.lasso * float(np.abs(slopes).sum())
-    covariance = _covariance(information, objective.ridge or min(objective.lasso**2 / 2, 1), estimate.converged)
-    freedom = float((covariance * information).sum()) if objective.ridge else 1 + int(np.count_nonzero(slopes))
-    if cohort.clustered and estimate.converged:
-        covariance = _cluster_robust(covariance, estimate, cohort)
+    training_range = _range_of(roughly_filled(candidates))  # first, since it refuses values that would spoil the fit
+    lessons = workflow.learn(candidates, trace)
+    unchanged = lessons.expansion.cohort is candidates
+    fitted = _assemble(candidates, workflow, lessons, training_range if unchanged else None, profiles)
     if trace:
-        trace.finish(estimate.solution.iterations, cost, estimate.theta)
+        trace.finish(fitted.model.training.iterations, fitted.model.training.cost, fitted.model.theta)
+    return fitted
+
+
+def fit_subset(full: Fit, positions: list[int], recipe: Recipe) -> Fit:
+    """Another model, on some of this one's predictors, in the same patients and with the same imputed values."""
+    completions = full.completions.with_predictors(positions)
+    cohort, workflow = completions.observed, Workflow(recipe)
+    if not any(gaps_of(column).any() for column in cohort.columns):
+        return fit(replace(cohort, incomplete=None), workflow, profiles=False)
+    return _assemble(cohort, workflow, workflow.learn_from(completions), None, profiles=False)
+
+
+def _range_of(cohort: Cohort) -> TrainingRange:
+    with refusing_overflow(cohort):
+        return describe_range(cohort)
+
+
+def _assemble(
+    candidates: Cohort, workflow: Workflow, lessons: Lessons, training_range: TrainingRange | None, profiles: bool
+) -> Fit:
+    cohort, estimate, recipe = lessons.expansion.cohort, lessons.estimate, workflow.recipe
+    objective, rows, slopes = estimate.objective, len(cohort), estimate.theta[1:]
+    uncertainty = uncertainty_of(lessons, recipe.standardize)
+    cost, covariance, pooling = uncertainty.cost, uncertainty.covariance, None
+    penalty = objective.ridge / 2 * float(slopes @ slopes) + objective.lasso * float(np.abs(slopes).sum())
+    if uncertainty.between is not None and candidates.incomplete is not None:
+        pooling = Pooling(len(lessons.estimates), int(candidates.incomplete.sum()), uncertainty.between)
 
     training = Training(
         workflow=workflow,
@@ -94,25 +124,36 @@ def fit(candidates: Cohort, workflow: Workflow, trace: Trace | None = None, prof
         events=cohort.events,
         exclusions=replace(cohort.exclusions, flow=()),  # a rule may name a patient
         log_likelihood=penalty - rows * cost,
-        freedom=freedom if recipe.penalised else len(estimate.theta),
+        freedom=uncertainty.freedom if recipe.penalised else len(estimate.theta),
         patients=cohort.patient_count,
-        candidate_terms=_candidate_terms(candidates, recipe) if lessons.stages else len(slopes),
+        candidate_terms=_candidate_terms(roughly_filled(candidates), recipe) if lessons.stages else len(slopes),
         constant=lessons.expansion.constant,
         collinear=lessons.expansion.collinear,
-        separation=Separation(estimate.separation, _lone_causes(cohort)) if estimate.separation else None,
+        separation=Separation(estimate.separation, _lone_causes(lessons.completions.observed))
+        if estimate.separation
+        else None,
         safe_alpha=estimate.safe_alpha,
         ending=estimate.ending,
         several_peaks=estimate.several_peaks,
+        penalised_ratio=None if cohort.clustered else uncertainty.penalised_ratio,
+        pooling=pooling,
     )
     if (
         estimate.method == "firth"
         and estimate.converged
         and profiles
-        and not (estimate.several_peaks or cohort.clustered)
+        and not (estimate.several_peaks or cohort.clustered or pooling)
     ):
         training = _with_profiles(training, estimate, covariance)
     model = Model(
-        cohort.outcome, cohort.variables, training, estimate.design, estimate.theta, covariance, training_range
+        cohort.outcome,
+        cohort.variables,
+        training,
+        estimate.design,
+        estimate.theta,
+        covariance,
+        training_range or _range_of(cohort),
+        joint=lessons.completions.learnt,
     )
     objective.matrix.rest()
     return with_cutoff(Fit(model, candidates, lessons), workflow.cutoff)
@@ -131,7 +172,12 @@ def with_cutoff(fitted: Fit, rule: CutoffRule) -> Fit:
 
 
 def profiles_of(estimate: Estimate, covariance: Floats, contrasts: Floats) -> list[Profile | None]:
-    """Firth's interval for each contrast·θ, or None where Wald's is the same for all practical purposes."""
+    """Firth's interval for each contrast·θ, or None where Wald's is the same for all practical purposes.
+
+    Pooled coefficients have no one likelihood to profile, so they always have Wald's.
+    """
+    if estimate.pooled:
+        return [None] * len(contrasts)
     try:
         return _profiles(estimate, covariance, contrasts)
     except SeveralPeaks:
@@ -163,51 +209,12 @@ def _candidate_terms(candidates: Cohort, recipe: Recipe) -> int:
     return len(plan_terms(candidates, recipe.degree, recipe.splines, recipe.interactions, recipe.knots)[0]) - 1
 
 
-def _cluster_robust(covariance: Floats, estimate: Estimate, cohort: Cohort) -> Floats:
-    """The sandwich estimate over patients, with the usual correction for having few of them.
-
-    A penalty's share of the covariance is a prior's, which repeated rows do not affect.
-    """
-    matrix, patient_of = estimate.objective.matrix, patients_of(cohort)[0]
-    risks, count = sigmoid(matrix.times(estimate.theta)), int(patient_of.max()) + 1
-    scores, information = np.zeros((count, matrix.width)), np.zeros_like(covariance)
-    for rows in matrix.blocks:
-        checkpoint()
-        block = matrix.block(rows)
-        np.add.at(scores, patient_of[rows], (block * (risks[rows] - cohort.diseased[rows])).T)
-        information += (block * (risks[rows] * (1 - risks[rows]))) @ block.T
-    if count <= matrix.width:
-        message = _("{terms:,} terms cannot be estimated from {rows:,} patients, however many rows each has.")
-        raise Refusal(message.format(terms=matrix.width - 1, rows=count))
-    spread = scores.T @ scores * count / (count - matrix.width)
-    robust = covariance + covariance @ (spread - information) @ covariance
-    # Separated patients leave almost no residual, which would pass for certainty.
-    return robust if estimate.method != "firth" else covariance * len(cohort) / count
-
-
-def _covariance(information: Floats, prior_precision: float, converged: bool) -> Floats:
-    """The inverse information, with a penalty counted as a prior. Short of the optimum it means nothing."""
-    if not converged:
-        return np.full_like(information, np.nan)
-    precision = information + prior_precision * np.diag(np.minimum(np.arange(len(information)), 1))
-    scale = np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
-    with suppress(np.linalg.LinAlgError):
-        inflation = positive_inverse(precision / scale)
-        if inflation.max() < MOST_INFLATION:
-            return np.asarray(inflation / scale)
-    raise Refusal(
-        _(
-            "The terms of this model are so nearly dependent that rounding would spoil its intervals. "
-            "Choose fewer terms or a ridge penalty, keep standardising on, and check for extreme values."
-        )
-    )
-
-
 def _lone_causes(cohort: Cohort) -> tuple[str, ...]:
     causes = []
-    for variable, column in zip(cohort.variables, cohort.columns, strict=True):
+    for position, variable in enumerate(cohort.variables):
         checkpoint()
-        cases, controls = column[cohort.diseased], column[~cohort.diseased]
+        known = measured(cohort.with_predictors([position]), [0])
+        cases, controls = known.columns[0][known.diseased], known.columns[0][~known.diseased]
         if variable.levels:
             with_disease, without = (
                 np.bincount(group, minlength=len(variable.levels)) > 0 for group in (cases, controls)
@@ -215,6 +222,6 @@ def _lone_causes(cohort: Cohort) -> tuple[str, ...]:
             causes += [
                 f"{variable.title}: {variable.levels[level]}" for level in np.flatnonzero(with_disease != without)
             ]
-        elif cases.min() >= controls.max() or cases.max() <= controls.min():
+        elif not (len(cases) and len(controls)) or cases.min() >= controls.max() or cases.max() <= controls.min():
             causes.append(variable.title)
     return tuple(causes)

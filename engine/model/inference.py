@@ -31,12 +31,17 @@ class LogOdds:
 class ChiSquare:
     statistic: float
     freedom: int
+    denominator: float | None = None  # after imputation, statistic / freedom follows F with these degrees below
 
     @property
     def p(self) -> float:
-        from scipy.special import chdtrc
+        from scipy.special import chdtrc, fdtrc
 
-        return float(chdtrc(self.freedom, self.statistic)) if self.freedom > 0 else math.nan
+        if self.freedom <= 0:
+            return math.nan
+        if self.denominator:
+            return float(fdtrc(self.freedom, self.denominator, self.statistic / self.freedom))
+        return float(chdtrc(self.freedom, self.statistic))
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,8 @@ class FitStatistics:
 def has_inference(model: Model) -> bool:
     """Shrunken, rescaled, unfinished and ambiguous coefficients have no honest p-values or intervals."""
     rescaled = any(adjustment.kind == "recalibrated" for adjustment in model.adjustments)
-    return model.training.converged and not (model.recipe.penalised or rescaled or model.training.several_peaks)
+    training = model.fitted
+    return bool(training and training.converged and not (model.recipe.penalised or rescaled or training.several_peaks))
 
 
 def log_odds(model: Model, contrast: Floats, profile: Profile | None = None, step: float = 1) -> LogOdds:
@@ -57,35 +63,41 @@ def log_odds(model: Model, contrast: Floats, profile: Profile | None = None, ste
     estimate = step * float(contrast @ model.theta)
     if not has_inference(model):
         return LogOdds(estimate)
-    se = abs(step) * math.sqrt(max(float(contrast @ model.covariance @ contrast), 0))
+    se = abs(step) * math.sqrt(max(float(contrast @ model.require_covariance() @ contrast), 0))
     if profile:
         low, high, deviance = (math.nan if value is None else value for value in vars(profile).values())
         low, high = (step * low, step * high) if step > 0 else (step * high, step * low)
         return LogOdds(estimate, se, two_sided_p(math.sqrt(deviance)), _exp(low), _exp(high))
-    p = two_sided_p(estimate / se) if se else math.nan
-    return LogOdds(estimate, se, p, _exp(estimate - Z * se), _exp(estimate + Z * se))
+    p, reach = two_sided_p(estimate / se) if se else math.nan, Z * se
+    if se and (freedom := _imputed(model, contrast[None])[1]):
+        from scipy.special import stdtr, stdtrit
+
+        p, reach = 2 * float(stdtr(freedom, -abs(estimate) / se)), float(stdtrit(freedom, 0.975)) * se
+    return LogOdds(estimate, se, p, _exp(estimate - reach), _exp(estimate + reach))
 
 
 def coefficients(model: Model) -> dict[Term, LogOdds]:
     terms, change = model.design.to_own_units()
-    profiles = model.training.profiles or [None] * len(terms)
+    profiles = (model.fitted and model.fitted.profiles) or [None] * len(terms)
     return {term: log_odds(model, row, profile) for term, row, profile in zip(terms, change, profiles, strict=True)}
 
 
 def joint_test(model: Model, terms: list[Term]) -> ChiSquare | None:
-    """Wald's test that all these terms of the design are zero."""
+    """Wald's test that all these terms of the design are zero. After imputation it is the D1 test."""
     if not terms or not has_inference(model):
         return None
     rows = [model.design.terms.index(term) for term in terms]
-    theta = model.theta[rows]
-    return ChiSquare(float(theta @ np.linalg.solve(model.covariance[np.ix_(rows, rows)], theta)), len(rows))
+    theta, pooling, within = model.theta[rows], model.training.pooling, model.require_covariance()
+    within = (within - pooling.between if pooling else within)[np.ix_(rows, rows)]
+    lost, freedom = _imputed(model, np.eye(len(model.theta))[rows])
+    return ChiSquare((1 - lost) * float(theta @ np.linalg.solve(within, theta)), len(rows), freedom)
 
 
 def variance_inflation(model: Model) -> dict[Term, float]:
     """Per term, from the correlations between the coefficients, as rms::vif does."""
     if not has_inference(model):
         return {}
-    covariance = model.covariance[1:, 1:]
+    covariance = model.require_covariance()[1:, 1:]
     factors = np.linalg.inv(covariance).diagonal() * covariance.diagonal()
     return dict(zip(model.design.terms[1:], factors.tolist(), strict=True))
 
@@ -95,14 +107,41 @@ def null_log_likelihood(prevalence: float) -> float:
     return prevalence * math.log(prevalence) + (1 - prevalence) * math.log1p(-prevalence)
 
 
+def likelihood_ratio(model: Model) -> float:
+    """χ² against the intercept alone, for any method. Imputed values are not evidence, so their share is taken off."""
+    training = model.training
+    ratio = 2 * (training.log_likelihood - training.rows * null_log_likelihood(training.events / training.rows))
+    return max(ratio, 0) * (1 - _imputed_slopes(model)[0])
+
+
 def fit_statistics(model: Model) -> FitStatistics:
     training = model.training
     null = training.rows * null_log_likelihood(training.events / training.rows)
     ratio = 2 * (training.log_likelihood - null)
     nagelkerke = (1 - _exp(-ratio / training.rows)) / -math.expm1(2 * null / training.rows)
-    statistic = training.penalised_ratio if training.method == "firth" else max(ratio, 0)
-    test = ChiSquare(statistic, len(model.theta) - 1) if has_inference(model) and statistic is not None else None
+    statistic, test = training.penalised_ratio if training.method == "firth" else max(ratio, 0), None
+    if has_inference(model) and statistic is not None:
+        lost, freedom = _imputed_slopes(model)
+        test = ChiSquare((1 - lost) * statistic, len(model.theta) - 1, freedom)
     return FitStatistics(test, 2 * (training.freedom - training.log_likelihood), nagelkerke)
+
+
+def missing_information(model: Model, contrast: Floats) -> float:
+    """The share of the information on contrast·θ that the gaps have cost."""
+    return _imputed(model, contrast[None])[0]
+
+
+def _imputed(model: Model, contrasts: Floats) -> tuple[float, float | None]:
+    """What the gaps have cost these contrasts, and the degrees of freedom left: None where nothing was imputed."""
+    training = model.training
+    if not (training.pooling and training.converged):
+        return 0, None
+    lost = training.pooling.missing_information(model.require_covariance(), contrasts)
+    return lost, training.pooling.freedom(lost, max(training.patients - len(model.theta), 1), len(contrasts))
+
+
+def _imputed_slopes(model: Model) -> tuple[float, float | None]:
+    return _imputed(model, np.eye(len(model.theta))[1:]) if model.training.pooling else (0, None)
 
 
 def two_sided_p(z: float) -> float:

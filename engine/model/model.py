@@ -15,6 +15,8 @@ from ..i18n import _
 from ..solvers.gradient_descent import Ending
 from ..solvers.separation import Kind
 from ..workflow.cutoff import CutoffRule
+from ..workflow.joint import Joint
+from ..workflow.pooling import Pooling
 from ..workflow.recipe import Method, Recipe
 from ..workflow.workflow import Workflow
 from .origin import PointsScore, Publication
@@ -63,6 +65,7 @@ class Training:
     profiles: tuple[Profile | None, ...] = ()  # Firth only: per coefficient, None where Wald's interval serves
     penalised_ratio: float | None = None
     several_peaks: bool = False  # Firth only: quite different coefficients fit as well, so these have no intervals
+    pooling: Pooling | None = None  # if missing values were imputed
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,7 @@ class Model:
     track_record: TrackRecord | None = None
     adjustments: tuple[Adjustment, ...] = ()
     raw_inputs: tuple[Input, ...] = ()  # those that the variables and their ranges do not already describe
+    joint: Joint | None = None  # of the variables, for a patient who lacks one
     # The author's words
     note: str = ""  # on intended use
     title: str = ""

@@ -47,6 +47,7 @@ def checked(model: Model) -> Model:
         and _ranges_fit(model)
         and _origin_fits(model)
         and _inputs_fit(model)
+        and (model.joint is None or model.joint.suits(model.variables))
         and 0 < model.cutoff < 1
         and all(0 < adjustment.prevalence < 1 for adjustment in model.adjustments)
     ):
@@ -101,6 +102,10 @@ def _origin_fits(model: Model) -> bool:
         and bool(model.covariance.diagonal().min() > 0)
         and len(origin.profiles) in (0, len(model.design.to_own_units()[0]))
         and 0 < origin.events < origin.rows
+        and (
+            not origin.pooling
+            or (origin.pooling.imputations > 1 and origin.pooling.between.shape == model.covariance.shape)
+        )
         and all(profile is None or (profile.deviance or 0) >= 0 for profile in origin.profiles)
     )
 

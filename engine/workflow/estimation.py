@@ -38,6 +38,7 @@ class Estimate:
     safe_alpha: float | None = None  # given when the user's α overshot
     several_peaks: bool = False
     ending: Ending | None = None  # of gradient descent
+    pooled: bool = False  # then `theta` is the mean over imputed copies, and the rest is of the first copy
 
     @property
     def design(self) -> Design:

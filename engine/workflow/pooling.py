@@ -15,9 +15,10 @@ class Pooling:
     between: Square  # the part of the coefficients' covariance that is due to the gaps
 
     def missing_information(self, covariance: Floats, contrasts: Floats) -> float:
-        """The mean share of these contrasts' variance that is due to the gaps. `covariance` is the total."""
-        total, between = (contrasts @ matrix @ contrasts.T for matrix in (covariance, self.between))
-        return min(max(float(np.linalg.solve(total, between).trace()) / len(contrasts), 0), 1 - 1e-9)
+        """The share of the information on these contrasts that the gaps have cost. `covariance` is the total."""
+        within, between = (contrasts @ matrix @ contrasts.T for matrix in (covariance - self.between, self.between))
+        increase = max(float(np.linalg.solve(within, between).trace()) / len(contrasts), 0)
+        return increase / (1 + increase)
 
     def freedom(self, share: float, complete: float, tested: int = 1) -> float:
         """Barnard and Rubin's degrees of freedom, from those that the data would have if they were complete."""

@@ -1,22 +1,29 @@
 """The whole modelling procedure as one value. The final fit and every resample run it from the candidates."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from ..arrays import Floats
 from ..cohort.cohort import Cohort
+from ..cohort.gaps import roughly_filled, rows_with_gaps
 from ..design.design import Design
-from ..design.matrix import Matrix
 from ..solvers.objective import logit
+from .copies import estimate_copies, expand_copies, pooled, redundant_numbers
 from .cutoff import CutoffRule
-from .estimation import Estimate, estimate
-from .expansion import Expansion, expand
+from .draws import logits_despite_gaps
+from .estimation import Estimate
+from .expansion import Expansion
 from .gaps import Gaps
+from .imputation import Completions
+from .joint import Joint
 from .recipe import Recipe
 from .selection import NothingSelected, Selection, Stage
 from .trace import Trace
+
+SELECTION_CELLS = 2**22  # selection holds its copies all at once, so a large cohort gives it only a few
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +32,13 @@ class Lessons:
 
     stages: tuple[Stage, ...]  # of the selection
     positions: list[int]  # of the predictors that remain, among the candidates
-    expansion: Expansion
-    estimate: Estimate
+    completions: Completions  # with just those predictors
+    expansion: Expansion  # of the first copy
+    estimates: tuple[Estimate, ...]  # one per copy
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return pooled(self.estimates)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +48,16 @@ class Refit:
     positions: list[int]  # of its predictors among the candidates
     design: Design | None
     theta: Floats
+    joint: Joint | None = None  # if the resample had gaps
 
     def logits(self, candidates: Cohort) -> Floats:
+        """The patients' outcomes play no part, even where they lack a value."""
         if self.design is None:
             return np.full(len(candidates), self.theta[0])
-        return Matrix(self.design, candidates.with_predictors(self.positions).columns).times(self.theta)
+        cohort, joint = candidates.with_predictors(self.positions), self.joint
+        if joint is None and cohort.incomplete is not None and rows_with_gaps(cohort.columns).any():
+            joint = Joint.of(roughly_filled(cohort))  # the few incomplete rows all fell outside the resample
+        return logits_despite_gaps(self.design, self.theta, joint, cohort.columns)
 
 
 @dataclass(frozen=True)
@@ -52,25 +69,44 @@ class Workflow:
     selection: Selection = field(default_factory=Selection)
     gaps: Gaps = field(default_factory=Gaps)
 
-    def learn(self, candidates: Cohort, trace: Trace | None = None) -> Lessons:
+    def learn(self, candidates: Cohort, trace: Trace | None = None, resample: bool = False) -> Lessons:
         """Every step but the cut-off, which follows from the risks and so can be changed without refitting."""
-        stages = self.selection.learn([candidates], self.recipe)
+        redundant = redundant_numbers(candidates)
+        useful = [position for position in range(len(candidates.variables)) if position not in redundant]
+        completions = self.gaps.learn(
+            candidates.with_predictors(useful) if redundant else candidates, self.recipe, resample
+        )
+        lessons = self.learn_from(completions, trace)
+        if not redundant:
+            return lessons
+        collinear = (*(candidates.variables[position].title for position in redundant), *lessons.expansion.collinear)
+        positions = [useful[position] for position in lessons.positions]
+        return replace(lessons, positions=positions, expansion=replace(lessons.expansion, collinear=collinear))
+
+    def learn_from(self, completions: Completions, trace: Trace | None = None) -> Lessons:
+        """The steps that follow imputation."""
+        candidates, stages = completions.observed, tuple[Stage, ...]()
+        if self.selection.chain:
+            count = max(SELECTION_CELLS // (len(candidates) * len(candidates.variables)), 3)
+            stages = self.selection.learn(completions[:count], self.recipe)
         selected = candidates.positions(stages[-1].remaining) if stages else range(len(candidates.variables))
-        expansion = expand(candidates.with_predictors(selected), self.recipe)
+        expansion = expand_copies(completions.with_predictors(selected), self.recipe)
         if trace:
             trace.variables = expansion.cohort.variables
         positions = [selected[position] for position in expansion.positions]
-        return Lessons(stages, positions, expansion, estimate(expansion.cohort, expansion.learnt, self.recipe, trace))
+        completions = completions.with_predictors(positions)
+        estimates = estimate_copies(completions, expansion, self.recipe, trace)
+        return Lessons(stages, positions, completions, expansion, estimates)
 
     def refit(self, sample: Cohort) -> Refit | None:
         """The procedure on one resample. None if it does not converge."""
         try:
-            lessons = self.learn(sample)
+            lessons = self.learn(sample, resample=True)
         except NothingSelected:
             return Refit([], None, logit(sample.diseased.mean(keepdims=True)))
         fitted = lessons.estimate
         sound = fitted.converged and np.isfinite(fitted.theta).all()
-        return Refit(lessons.positions, fitted.design, fitted.theta) if sound else None
+        return Refit(lessons.positions, fitted.design, fitted.theta, lessons.completions.learnt) if sound else None
 
     def by_newton(self) -> Self:
         """The same procedure by the quickest solver. Every solver that converges gives the same model."""
