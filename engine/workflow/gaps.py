@@ -22,7 +22,7 @@ LARGE_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class Gaps:
-    policy: Policy = "drop"
+    policy: Policy = "auto"
     imputations: int | None = None  # None: by the cohort's size
 
     def __post_init__(self) -> None:

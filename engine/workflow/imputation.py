@@ -92,14 +92,14 @@ class Completions(Sequence[Cohort]):
 def impute(cohort: Cohort, recipe: Recipe, imputations: int) -> Completions:
     fillings = [_empty_filling(column, imputations) for column in cohort.columns]
     chain = _Chain(cohort, recipe)
-    mean, covariance = 0.0, 0.0
+    mean, covariance = np.zeros(len(chain.scores)), np.zeros((len(chain.scores),) * 2)
     for imputation, joint in enumerate(chain.run(imputations)):
         mean, covariance = mean + joint.mean / imputations, covariance + joint.covariance / imputations
         for filling, column, values in zip(fillings, cohort.columns, chain.values, strict=True):
             if filling:
                 between = filling.donors[:-1] / 2 + filling.donors[1:] / 2
                 filling.choices[imputation] = between.searchsorted(values[gaps_of(column)])
-    joint = Joint(chain.margins, np.asarray(mean), np.asarray(covariance))
+    joint = Joint(chain.margins, mean, covariance)
     return Completions(cohort, tuple(fillings), imputations, joint)
 
 
