@@ -7,6 +7,7 @@ from typing import Any
 from .arrays import Floats
 from .cohort.building import build_cohort
 from .cohort.cohort import Cohort
+from .cohort.gaps import roughly_filled
 from .cohort.inputs import raw_inputs
 from .cohort.sets import in_validation_set, split
 from .errors import Refusal
@@ -25,6 +26,7 @@ from .solvers.objective import sigmoid
 from .spec import STEPS, Spec
 from .table.notes import table_notes
 from .table.table import Table
+from .workflow.folds import clusters_of
 from .workflow.trace import Trace
 
 
@@ -74,7 +76,7 @@ class Analysis:
 
     @part(sets)
     def training_range(self) -> TrainingRange:
-        return describe_range(self.cohort)
+        return describe_range(roughly_filled(self.cohort))
 
     # The model
 
@@ -118,23 +120,25 @@ class Analysis:
     def apparent(self) -> Assessment:
         """Quicker than validation. Its figures at the cut-off may be out of date."""
         fitted = self.first_fit
-        return assess(fitted.logits(), fitted.cohort.diseased, fitted.model.cutoff, fitted_here=True)
+        return assess(fitted.logits(), fitted.cohort.diseased, fitted.model.cutoff, True, clusters_of(fitted.cohort))
 
     @part(first_fit, "scheme")
     def first_validation(self) -> tuple[Fit, Validation]:
         """Its resamples' fits serve every later cut-off."""
-        return self.fit, validate(self.fit, self.spec.scheme)
+        return self.fit, validate(self.fit, self.spec.scheme, on_set=self.on_validation_set)
 
     @part(first_validation, "cutoff")
     def validation(self) -> Validation:
-        """Within the development set."""
+        """By resampling the development set, and on the validation set if there is one."""
         fitted, first = self.first_validation
-        return first if fitted.workflow == self.fit.workflow else validate(self.fit, self.spec.scheme, first)
+        if fitted.workflow == self.fit.workflow:
+            return first
+        return validate(self.fit, self.spec.scheme, first, self.on_validation_set)
 
     @part(fit)
     def on_validation_set(self) -> ExternalValidation | None:
         held_out = self.sets[1]
-        return evaluate(self.fit.model, held_out.with_predictors(self.fit.lessons.positions)) if held_out else None
+        return evaluate(self.fit.with_joint, held_out.with_predictors(self.fit.lessons.positions)) if held_out else None
 
     @property
     def size(self) -> SampleSize:
@@ -157,7 +161,7 @@ class Analysis:
     @property
     def model_so_far(self) -> Model:
         """With the author's words, and with its validated performance if that is known by now."""
-        model = self.spec.signed(self.saved_model or self.fit.model)
+        model = self.spec.signed(self.saved_model or self.fit.with_joint)
         validation = Analysis.validation.known(self)
         return with_track_record(model, validation) if validation else model
 

@@ -104,7 +104,9 @@ class TrainedModel:
 class Validated:
     model: TrainedModel
     apparent: Performance
-    validated: Performance
+    validated: Performance  # on the validation set, if there is one
+    internal: Performance  # by resampling
+    inclusion: dict[str, float]  # the share of resamples that selected each candidate
     resamples: int
     failed: int
     assessment: Assessment  # the ROC curve, risk groups with Hosmer-Lemeshow, and the decision curve
@@ -154,6 +156,8 @@ def validate(frame: pd.DataFrame, **options: Unpack[Options]) -> Validated:
         model,
         result.apparent,
         result.validated,
+        result.internal,
+        result.inclusion,
         result.resamples,
         result.failed,
         result.best_evidence,

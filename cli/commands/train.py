@@ -30,6 +30,8 @@ def run(given: Namespace) -> Output:
     record = {
         "rows_used": training.rows,
         "rows_excluded": training.exclusions.total,
+        "rows_imputed": training.pooling.rows if training.pooling else 0,
+        "imputations": training.pooling.imputations if training.pooling else 0,
         "patients": training.patients,
         "flow": [asdict(step) for step in analysis.cohort.exclusions.flow],
         "candidates": [variable.name for variable in analysis.cohort.variables],

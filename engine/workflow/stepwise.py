@@ -20,6 +20,7 @@ from ..solvers.path import LambdaSearch
 from ..solvers.steps import newton_step
 from .estimation import search_on_patients
 from .expansion import expand
+from .pooling import pool_chi_squares
 from .recipe import Recipe
 
 MOST_COPIES = 5  # of an imputed cohort that the lasso is run on
@@ -163,16 +164,9 @@ def _without_each(theta: Floats, information: Floats, allowed: Flags, terms: Fla
 
 
 def _test(name: str, statistics: Floats, freedom: int) -> Move:
-    """One χ² per copy. Several are pooled by the D2 rule of Li, Meng, Raghunathan and Rubin."""
-    from scipy.special import chdtrc, chdtri, fdtrc
-
-    statistics, copies = np.maximum(statistics, 0), len(statistics)
-    increase = (1 + 1 / copies) * float(np.sqrt(statistics).var(ddof=1)) if copies > 1 else 0.0
-    if increase < 1e-9:
-        return Move(name, False, float(statistics.mean()), freedom, float(chdtrc(freedom, statistics.mean())))
-    ratio = max(statistics.mean() / freedom - (copies + 1) / (copies - 1) * increase, 0) / (1 + increase)
-    p = float(fdtrc(freedom, freedom ** (-3 / copies) * (copies - 1) * (1 + 1 / increase) ** 2, ratio))
-    return Move(name, False, min(float(chdtri(freedom, p)), freedom * ratio), freedom, p)
+    """From one χ² per copy of the cohort."""
+    statistic, p = pool_chi_squares(statistics, freedom)
+    return Move(name, False, statistic, freedom, p)
 
 
 def lasso_survivors(
