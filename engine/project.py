@@ -1,4 +1,4 @@
-"""A study: one table, and the named models that are built from it."""
+"""A study: one table, the named models that are built from it, and their external validations."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -7,10 +7,12 @@ from typing import Self
 
 from .analysis import Analysis
 from .errors import Refusal
+from .evaluation.external_set import ExternalSet
 from .i18n import _
 from .model.model import Model
 from .spec import Spec
 from .table.choices import with_outcome, with_predictors
+from .table.names import distinct_names
 from .table.table import Table
 
 
@@ -35,6 +37,7 @@ class Project:
     models: tuple[NamedModel, ...]  # exactly one of them is current
     trained: bool = False  # from the first Train on, every change refits
     saved_models: Mapping[str, Model] = field(default_factory=dict)  # by name, as the project's file holds them
+    externals: tuple[ExternalSet, ...] = ()
 
     @classmethod
     def of(cls, table: Table, spec: Spec | None = None, trained: bool = False) -> Self:
@@ -115,6 +118,14 @@ class Project:
         project = self.switched_to(others[-1]) if name == self.current.name else self
         saved = {key: model for key, model in self.saved_models.items() if key != name}
         return replace(project, models=tuple(each for each in project.models if each.name != name), saved_models=saved)
+
+    def with_external(self, external: ExternalSet) -> Self:
+        """It comes last, under a name of its own."""
+        name = distinct_names([*(each.name for each in self.externals), external.name])[-1]
+        return replace(self, externals=(*self.externals, replace(external, name=name)))
+
+    def without_external(self, name: str) -> Self:
+        return replace(self, externals=tuple(each for each in self.externals if each.name != name))
 
     def _roles(self) -> Roles:
         columns, outcome = self.table.columns, self.table.outcome

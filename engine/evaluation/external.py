@@ -9,10 +9,12 @@ from ..cohort.cohort import Cohort
 from ..errors import Refusal
 from ..i18n import _
 from ..model.model import Adjustment, Model
-from ..model.prediction import cautions, logits_of, too_large
+from ..model.prediction import cautions, too_large
 from ..solvers.objective import logit
 from ..solvers.recalibration import fit_line
 from ..workflow.cutoff import CutoffRule
+from ..workflow.draws import logits_despite_gaps
+from ..workflow.folds import clusters_of
 from .performance import Assessment, assess
 
 
@@ -27,14 +29,15 @@ class ExternalValidation:
 
 def evaluate(model: Model, cohort: Cohort) -> ExternalValidation:
     model.require_converged()
-    logits = logits_of(model.design, model.theta, cohort.columns)
+    with np.errstate(over="ignore", invalid="ignore"):
+        logits = logits_despite_gaps(model.design, model.theta, model.joint, cohort.columns)
     if not np.isfinite(logits).all():
         raise Refusal(too_large())
     outside = np.zeros(len(cohort), dtype=bool)
     for finding, flags in cautions(model, cohort.columns):
         if finding.code == "out_of_range":
             outside |= flags
-    assessment = assess(logits, cohort.diseased, model.cutoff, fitted_here=False)
+    assessment = assess(logits, cohort.diseased, model.cutoff, fitted_here=False, patients=clusters_of(cohort))
     return ExternalValidation(model, cohort, logits, assessment, int(outside.sum()))
 
 

@@ -1,11 +1,13 @@
-"""The .ldproj file: a zip of the table with its edits and choices, and the named models."""
+"""The .ldproj file: a zip of the table with its edits and choices, the named models and the external validations."""
 
 import zlib
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from ..errors import Refusal
+from ..evaluation.external_set import ExternalSet, Reading
 from ..files import replacing
 from ..i18n import _
 from ..model.model import Model
@@ -18,6 +20,16 @@ SUFFIX = ".ldproj"
 FORMAT = "logitdesk-project"
 VERSION = len(migrations.PROJECT) + 1
 MANIFEST = "project.json"
+EXTERNAL = "external/{}.zip"
+
+
+@dataclass(frozen=True, eq=False)
+class StoredExternal:
+    """One with no model has a table, which is an archive within the archive."""
+
+    name: str
+    reading: Reading
+    model: Model | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +37,7 @@ class Manifest:
     models: tuple[NamedModel, ...]
     trained: bool
     saved_models: dict[str, Model]
+    externals: tuple[StoredExternal, ...] = ()
 
 
 def is_project(path: Path) -> bool:
@@ -34,11 +47,15 @@ def is_project(path: Path) -> bool:
 def save_project(project: Project, path: Path, private: bool = False) -> None:
     from ..table.storage import write_into
 
-    manifest = seal(
-        FORMAT, VERSION, to_plain(Manifest, Manifest(project.models, project.trained, dict(project.saved_models)))
-    )
+    externals = tuple(StoredExternal(each.name, each.reading, each.model) for each in project.externals)
+    manifest = Manifest(project.models, project.trained, dict(project.saved_models), externals)
     with replacing(path, private) as stream, ZipFile(stream, "w") as archive:
-        archive.writestr(MANIFEST, manifest)
+        archive.writestr(MANIFEST, seal(FORMAT, VERSION, to_plain(Manifest, manifest)))
+        for position, external in enumerate(project.externals):
+            if external.table is not None:
+                with ZipFile(packed := BytesIO(), "w") as inner:
+                    write_into(inner, external.table)
+                archive.writestr(EXTERNAL.format(position), packed.getbuffer())
         write_into(archive, project.table)
 
 
@@ -54,7 +71,9 @@ def load_project(path: Path) -> Project:
             if len(names) < len(manifest.models) or sum(model.roles is None for model in manifest.models) != 1:
                 raise ValueError(_("its parts do not agree with one another"))
             models = {name: checked(model) for name, model in manifest.saved_models.items()}
-            return Project(read_from(archive, version), manifest.models, manifest.trained, models)
+            table = read_from(archive, version)  # first, since it limits what the whole archive may unpack to
+            externals = tuple(_external(archive, *each) for each in enumerate(manifest.externals))
+            return Project(table, manifest.models, manifest.trained, models, externals)
     except Refusal:
         raise
     except OSError as error:
@@ -63,3 +82,12 @@ def load_project(path: Path) -> Project:
         raise damaged(path.name, error) from error
     except (BadZipFile, KeyError, EOFError, RuntimeError, zlib.error) as error:
         raise damaged(path.name, ValueError(_("it is incomplete, or it is not a project"))) from error
+
+
+def _external(archive: ZipFile, position: int, stored: StoredExternal) -> ExternalSet:
+    from ..table.storage import read_from
+
+    if stored.model:
+        return ExternalSet(stored.name, stored.reading, model=checked(stored.model))
+    with ZipFile(BytesIO(archive.read(EXTERNAL.format(position)))) as inner:
+        return ExternalSet(stored.name, stored.reading, read_from(inner))
