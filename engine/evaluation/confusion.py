@@ -97,7 +97,7 @@ class Confusion:
 
         return _(
             "Of 100 patients like these, {cases} have the outcome: "
-            "{missed} are missed, and {alarms} others get a false alarm."
+            "the model misses {missed}, and raises a false alarm for {alarms} of the others."
         ).format(
             cases=of_hundred(self.cases), missed=of_hundred(self.false_negative), alarms=of_hundred(self.false_positive)
         )

@@ -1,10 +1,29 @@
 """Figures that several pages show, each with its sentence on how to read it."""
 
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy
+
 from engine.i18n import _
 from gui.plots.figure import Figure
 from gui.tasks import Tasks
 
 HEIGHT = 320
+
+
+class SquareFigure(Figure):
+    """It shares a row's width equally with its neighbours, and its plot grows until it is square."""
+
+    def __init__(self, tasks: Tasks, name: str, caption: str = "", height: int = HEIGHT, titled: bool = True) -> None:
+        super().__init__(tasks, name, caption, height, titled)
+        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        layout = self.layout()
+        assert isinstance(layout, QBoxLayout)
+        layout.addStretch()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.plot.setMaximumHeight(max(self.width(), self.plot.minimumHeight()))
 
 
 def fixed_figure(tasks: Tasks, name: str, caption: str = "", height: int = HEIGHT) -> Figure:
@@ -16,14 +35,14 @@ def fixed_figure(tasks: Tasks, name: str, caption: str = "", height: int = HEIGH
 
 def roc_figure(tasks: Tasks) -> Figure:
     caption = _("The nearer a curve comes to the top left corner, the better the model separates.")
-    return fixed_figure(tasks, _("ROC curve"), caption)
+    return SquareFigure(tasks, _("ROC curve"), caption)
 
 
 def calibration_figure(tasks: Tasks) -> Figure:
     caption = _("On the diagonal, predicted risks come true. Below it they are too high; above it, too low.")
-    return fixed_figure(tasks, _("Calibration"), caption)
+    return SquareFigure(tasks, _("Calibration"), caption)
 
 
 def decision_figure(tasks: Tasks) -> Figure:
     caption = _("A model is worth using where, at the risk you would act on, it beats both treating all and none.")
-    return fixed_figure(tasks, _("Decision curve"), caption)
+    return SquareFigure(tasks, _("Decision curve"), caption)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.evaluation.scheme import Scheme, scheme_for
 from engine.i18n import _
-from engine.model.model import Model
+from engine.model.fitting import Fit
 from gui.session import Session
 from gui.widgets.basics import Choice, column, form, label
 from gui.widgets.number_field import NumberField, whole
@@ -23,9 +23,9 @@ class SchemeForm(QWidget):
         self._session = session
         kinds = [
             (None, _("Automatic")),
-            ("bootstrap", _("Bootstrap")),
+            ("bootstrap", _("Optimism bootstrap")),
             ("folds", _("Repeated k-fold")),
-            ("holdout", _("Hold-out split")),
+            ("holdout", _("Single split")),
         ]
         self._kind = Choice(_("Validation scheme"), kinds)
         self._kind.activated.connect(self._kind_chosen)
@@ -43,9 +43,9 @@ class SchemeForm(QWidget):
             field.setFixedWidth(190)
         self.setLayout(column(self._form, self._meaning))
 
-    def show_scheme(self, model: Model) -> None:
+    def show_scheme(self, fit: Fit) -> None:
         chosen = self._session.spec.scheme
-        scheme = scheme_for(self._session.fit, chosen)
+        scheme = scheme_for(fit, chosen)
         self._kind.show_value(chosen and chosen.kind)
         for key, field in self._fields.items():
             self._form.setRowVisible(field, chosen is not None and KIND_OF_FIELD.get(key, scheme.kind) == scheme.kind)
@@ -54,7 +54,8 @@ class SchemeForm(QWidget):
             "bootstrap": _("The model is rebuilt on resamples of the cohort, to measure how much it flatters itself."),
             "folds": _("Each part of the cohort is scored in turn by a model built on the other parts."),
             "holdout": _(
-                "A model built on the rest scores the held-out patients. With few patients this is imprecise."
+                "A model built on the rest scores the held-out patients, and the final model learns from everybody. "
+                "With few patients this is imprecise."
             ),
         }
         self._meaning.setText(meanings[scheme.kind])

@@ -98,7 +98,7 @@ def test_empty_cells_give_undefined_figures():
     nobody_called, perfect = Confusion(0, 5, 0, 995), Confusion(5, 0, 0, 5)
     assert math.isnan(nobody_called.ppv.value) and math.isnan(nobody_called.positive_ratio.value)
     assert (perfect.positive_ratio.value, perfect.negative_ratio.value) == (math.inf, 0)
-    assert "<1 are missed" in Confusion(9, 1, 0, 990).in_words()
+    assert "misses <1" in Confusion(9, 1, 0, 990).in_words()
 
 
 @pytest.mark.parametrize(("stretch", "shift"), [(1.7, -0.6), (-1, 0), (0.01, 30), (1000, 4000)])
