@@ -6,7 +6,7 @@ Products with a small result use `dot`: for those, `@` keeps the GIL and so idle
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
-from operator import add, iadd
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,6 @@ from .design import Design
 
 BLOCK_CELLS = 2**19
 BLOCK_ROWS = (2048, 2**15)  # fewest and most
-PIECE_CELLS = 2**15
-FEWEST_PIECE_ROWS = 512
 SMALL_CELLS = 2**15  # up to here, plain products beat those that use symmetry
 WORTH_SINGLE_PRECISION = 1e8  # multiplications
 FAR_FROM_DEPENDENT = 1e-3  # the least eigenvalue, with each term scaled to 1: well above single precision's rounding
@@ -35,18 +33,6 @@ def row_blocks(rows: int, width: int) -> list[slice]:
     count = math.ceil(rows / min(max(BLOCK_CELLS // width, BLOCK_ROWS[0]), BLOCK_ROWS[1]))
     size = math.ceil(rows / (count + count % 2)) if count > 1 else max(rows, 1)
     return [slice(start, start + size) for start in range(0, rows, size)]
-
-
-def pieces(block: Floats) -> list[slice]:
-    """A block's patients in runs so short that a copy of one stays in the cache, and needs no fresh memory."""
-    size = max(PIECE_CELLS // len(block), FEWEST_PIECE_ROWS)
-    return [slice(start, start + size) for start in range(0, max(block.shape[1], 1), size)]
-
-
-def scaled_gram(block: Floats, scales: Floats) -> Floats:
-    """Σ (s·x)(s·x)ᵀ over a block's patients, where each has a scale s."""
-    scaled = (block[:, piece] * scales[piece] for piece in pieces(block))
-    return np.asarray(reduce(iadd, (part.dot(part.T) for part in scaled)))
 
 
 def sum_over(blocks: Sequence[slice], work: Callable[[slice], Sums]) -> Sums:
@@ -143,7 +129,8 @@ class Matrix:
         grams = np.empty((len(weights), self.width, self.width))
         for gram, root in zip(grams, np.sqrt(weights), strict=True):
             checkpoint()
-            gram[:] = scaled_gram(block, root)
+            scaled = block * root
+            np.dot(scaled, scaled.T, out=gram)
         return grams
 
     def suits_single_precision(self) -> bool:

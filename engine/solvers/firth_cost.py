@@ -12,13 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..design.matrix import Sums, pieces, scaled_gram
+from ..design.matrix import Sums
 from ..progress import checkpoint
 from .newton import COST_ROUNDING, ROUGH_TOLERANCE
 from .objective import Objective, log_loss
 
 NEGLIGIBLE_VARIANCE = 1e-20  # such a patient adds nothing to the information
 WORTH_THINNING = 0.7  # share of the patients
+WHITENED_TOGETHER = 1024  # patients; so few stay in the cache
 NO_INFORMATION = 1e-20  # a Cholesky pivot at which the penalty is as good as infinite
 REMEMBERED_STEPS = 12
 MOST_TRIALS = 40  # lengths of one step
@@ -54,13 +55,17 @@ def firth_point(likelihood: Objective, theta: Floats) -> FirthPoint:
         loss, first, second = log_loss(logits[None], likelihood.signs[rows], likelihood.weights_of(rows), True)
         variances[rows], pulls[rows] = second[0], second[0] * np.tanh(logits / 2) / 2  # the variance times p − ½
         informing, variance = _informing(block, variances[rows], variances[rows])
-        return loss[0], block.dot(first[0]), scaled_gram(informing, np.sqrt(variance))
+        scaled = informing * np.sqrt(variance)
+        return loss[0], block.dot(first[0]), scaled.dot(scaled.T)
 
     def penalty_gradient(block: Floats, rows: slice) -> Sums:
         """Σ h·(p − ½)·x, where the leverage h is the variance times xᵀI⁻¹x."""
         informing, pull = _informing(block, variances[rows], pulls[rows])
-        whitened = (whiten @ informing[:, piece] for piece in pieces(informing))
-        return (informing.dot(pull * np.concatenate([np.einsum("ij,ij->j", white, white) for white in whitened])),)
+        lengths = np.empty_like(pull)
+        for start in range(0, len(pull), WHITENED_TOGETHER):
+            white = whiten @ informing[:, start : start + WHITENED_TOGETHER]
+            lengths[start : start + WHITENED_TOGETHER] = np.einsum("ij,ij->j", white, white)
+        return (informing.dot(pull * lengths),)
 
     loss, gradient, information = matrix.total(likelihood_sums)
     try:
