@@ -230,7 +230,7 @@ def name_level(table: Table, column: int, value: str, name: str) -> Table:
         new = with_merged(new, former, name)
     # Settings that name the level follow it, unless it has just left a level that lives on.
     shown = old.level_of(value)
-    if new.levels.find(shown) is not None and fold(shown) != key:
+    if fold(former) in (fold(source) for source, _target in old.merged) and new.levels.find(shown) is not None:
         return table.with_columns({column: new})
     return table.with_columns({column: _with_level_renamed(new, shown, name or value)})
 

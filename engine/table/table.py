@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, Self
 
 from ..arrays import Indices
@@ -68,7 +69,11 @@ class Table:
         return self.in_role("outcome")
 
     def in_role(self, role: Role) -> int | None:
-        return next((index for index, column in enumerate(self.columns) if column.role == role), None)
+        return self._first_in_role.get(role)
+
+    @cached_property
+    def _first_in_role(self) -> dict[Role, int]:
+        return {column.role: index for index, column in reversed(list(enumerate(self.columns)))}
 
     @property
     def predictors(self) -> list[int]:

@@ -7,7 +7,9 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -52,7 +54,7 @@ def test_a_save_replaces_the_file_and_leaves_nothing_else(old):
 @posix_only
 def test_a_kill_in_mid_save(old):
     done = save_after("listener = lambda share: share and share > 0.5 and os.kill(os.getpid(), signal.SIGKILL)", old)
-    assert done.returncode == -9 and old.read_bytes() == b"old"
+    assert done.returncode == -9 and old.read_bytes() == b"old" and list(old.parent.iterdir()) == [old]
 
 
 @posix_only
@@ -86,6 +88,26 @@ def test_a_read_only_folder_or_file(folder_mode, file_mode):
     finally:
         folder.chmod(0o700)
         shutil.rmtree(folder)
+
+
+@pytest.mark.parametrize("succeeds", [True, False])
+def test_windows_replaces_in_place_and_a_failure_half_way_restores_the_file(old, monkeypatch, succeeds):
+    """Against a stand-in that moves files as ReplaceFile's documentation says."""
+
+    def replace_file(replaced, replacement, backup, *_flags):
+        Path(replaced).rename(backup)
+        return succeeds and Path(replacement).rename(replaced)
+
+    windows = SimpleNamespace(
+        WinDLL=lambda *_name, **_options: SimpleNamespace(ReplaceFileW=replace_file),
+        get_last_error=lambda: 1177,
+        WinError=lambda code: OSError(code, "Unable to move the replacement"),
+    )
+    monkeypatch.setattr("engine.files.ctypes", windows)
+    monkeypatch.setattr("engine.files.sys", SimpleNamespace(platform="win32"))
+    with nullcontext() if succeeds else pytest.raises(Refusal, match="Unable to move"), replacing(old) as stream:
+        stream.write(b"new")
+    assert old.read_bytes() == (b"new" if succeeds else b"old") and list(old.parent.iterdir()) == [old]
 
 
 def too_large(path):

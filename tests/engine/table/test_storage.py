@@ -1,7 +1,9 @@
 import io
+import json
+from collections import Counter
 from contextlib import suppress
 from dataclasses import fields, replace
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from engine.reading.opening import table_from_text
 from engine.table import edits
 from engine.table.cells import Coded
 from engine.table.column import Column
+from engine.table.questions import open_questions
 from engine.table.storage import read_from, write_into
 from engine.table.table import Table
 
@@ -28,11 +31,11 @@ def members(table):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def opened(contents):
+def opened(contents, version=2):
     with ZipFile(io.BytesIO(), "w") as archive:
         for name, content in contents.items():
             archive.writestr(name, content)
-        return read_from(archive)
+        return read_from(archive, version)
 
 
 @st.composite
@@ -63,17 +66,63 @@ def test_round_trip(table):
             assert getattr(after, name) == getattr(before, name)
 
 
-@settings(seeded, max_examples=300)
-@given(st.data())
-def test_a_mutated_archive_is_refused_or_whole(data):
-    contents = members(TABLE)
-    name = data.draw(st.sampled_from(sorted(contents)))
-    place = data.draw(st.integers(0, len(contents[name])))
-    contents[name] = contents[name][:place] + data.draw(st.binary(max_size=2)) + contents[name][place + 1 :]
-    with suppress(Refusal):
-        table = opened(contents)
+def test_a_mutated_archive_is_refused_or_whole():
+    random, endings = np.random.default_rng(0), Counter()
+    for _trial in range(400):
+        contents = members(TABLE)
+        name = random.choice(sorted(contents))
+        place = len(contents[name]) - int(random.integers(min(len(contents[name]), random.choice([24, 9999])) + 1))
+        contents[name] = (
+            contents[name][:place] + random.bytes(random.choice([0, 1, 1, 2])) + contents[name][place + 1 :]
+        )
+        try:
+            table = opened(contents)
+        except Refusal:
+            endings["refused"] += 1
+            continue
+        endings["whole"] += 1
         assert [len(column.cells.all_texts()) for column in table.columns] == [3] * 4
-        build_cohort(table)
+        with suppress(Refusal):
+            build_cohort(table)
+    assert min(endings["refused"], endings["whole"]) >= 20
+
+
+@pytest.mark.parametrize("compression", [ZIP_STORED, ZIP_DEFLATED])
+def test_whatever_is_saved_opens(monkeypatch, compression):
+    table = table_from_text("x,y\n" + "1.5,0\n2.5,1\n" * 2000)
+    saved = []
+    for limit in range(60_000, 70_000, 500):  # its numbers alone take 64,000 bytes
+        monkeypatch.setattr("engine.table.table.MAX_BYTES", limit)
+        stream = io.BytesIO()
+        try:
+            with ZipFile(stream, "w", compression) as archive:
+                write_into(archive, table)
+        except Refusal:
+            continue
+        saved.append(len(read_from(ZipFile(stream))))
+    assert set(saved) == {4000} and (len(saved) == 20) == (compression == ZIP_STORED)
+
+
+def test_answers_are_saved():
+    table = edits.accept(edits.accept(edits.merge_levels(TABLE, 2, [("b", "a")]), "zeros", 1), "rows")
+    again = opened(members(edits.set_cell(table, 0, 0, "\ud83d")))
+    assert (again.accepted, again.columns[1].accepted, again.columns[2].levels.names) == (("rows",), ("zeros",), ("a",))
+
+
+def test_version_1_keeps_its_model_and_asks_nothing():
+    rows = [
+        f"{row // 2},{999 if row == 3 else row % 9},{('None', 'mild')[row % 3 > 0]},{row % 2}\n" for row in range(30)
+    ]
+    table = table_from_text("patient_id,x,pain,survived\n" + "".join(rows * 2))
+    contents = members(table)
+    settings = json.loads(contents["table/table.json"])
+    for stored in (settings, *settings["columns"]):
+        for name in ("rules", "one_row", "accepted", "formula", "merged", "level_order"):
+            stored.pop(name, None)
+    settings["columns"][0]["role"] = "kept"
+    cohort = build_cohort(opened(contents | {"table/table.json": json.dumps(settings)}, version=1))
+    assert (len(cohort), cohort.variables[1].levels, cohort.outcome.positive) == (60, ("mild", "None"), ("1",))
+    assert not cohort.clustered and len(open_questions(table)) == 3
 
 
 def test_an_array_of_objects_is_refused():
