@@ -100,8 +100,8 @@ def _encoding_of(sample: bytes) -> str:
     guesses = chardet.detect_all(
         sample, ignore_threshold=True, max_bytes=20_000, include_encodings=ENCODINGS, compat_names=False
     )
-    # Symbols such as μ and ↑ fit GBK and Big5 about equally well.
-    best = max(guesses, key=lambda guess: guess["confidence"] * (2 if guess["encoding"] == usual_encoding() else 1))
+    # μ and ↑ score up to three times higher in the wrong one of GBK and Big5; words differ more.
+    best = max(guesses, key=lambda guess: guess["confidence"] * (3.5 if guess["encoding"] == usual_encoding() else 1))
     if best["encoding"] is None:
         raise Refusal(_("This is not a text file or a spreadsheet: it holds binary data, such as NUL characters."))
     return best["encoding"]

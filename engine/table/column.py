@@ -214,8 +214,12 @@ class Column:
 
     def has_at_most(self, count: int) -> bool:
         """Whether it has no more than `count` different values; quick to say no for measurements and names."""
-        enough = count + len(self.missing) + len(self.merged) + 40  # room for gaps and other spellings
-        seen = (self.cells.codes if isinstance(self.cells, Coded) else self.cells.values)[: 2 * enough].tolist()
+        if "levels" in vars(self):  # already worked out
+            return len(self.levels.names) <= count
+        enough = count
+        if isinstance(self.cells, Coded) or self.missing or self.merged:
+            enough += 40 + len(self.missing) + len(self.merged)  # room for gaps and other spellings
+        seen = (self.cells.codes if isinstance(self.cells, Coded) else self.cells.values)[: 2 * enough + 2].tolist()
         return len({value for value in seen if value == value}) <= enough and len(self.levels.names) <= count
 
     @cached_property

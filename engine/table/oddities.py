@@ -39,9 +39,9 @@ def oddities(title: str, values: Floats) -> list[Oddity]:
         return []
     sample = np.sort(values[:: len(values) // _SAMPLE + 1])
     low, high = (float(sample[0]), float(sample[-1])) if len(sample) == len(values) else (values.min(), values.max())
-    if not (low == 0 or _is_code(low) or _is_code(high) or _has_nines(sample) or _has_far_values(sample, low, high)):
+    if low == 0 and high == 1 and sample.searchsorted(0, "right") == sample.searchsorted(1):  # only 0 and 1
         return []
-    if low == 0 and high == 1 and not np.count_nonzero(sample % 1):
+    if not (low == 0 or _is_code(low) or _is_code(high) or _has_nines(sample) or _has_far_values(sample, low, high)):
         return []
     distinct, counts = np.unique(values, return_counts=True)
     odd = []
@@ -77,7 +77,7 @@ def _codes(distinct: Floats, counts: Indices) -> Flags:
     end = len(distinct) - above
     is_code[end:] = True
     is_code[: _codes_at_end(distinct[:end], counts[:end])] = True
-    for place in np.flatnonzero(np.isin(distinct, _NINES)):
+    for place in (place for place in distinct[:-1].searchsorted(_NINES).tolist() if distinct[place] in _NINES):
         neighbours = np.delete(counts[max(place - 5, 0) : place + 6], min(place, 5))
         is_code[place] |= len(neighbours) == 10 and counts[place] >= 6 * max(neighbours.max(), 2)
     return is_code
@@ -122,9 +122,11 @@ def _slips(positive: Floats, counts: Indices) -> Oddity | None:
     if len(positive) < 10 or counts.sum() < 20:
         return None
     logs = np.log10(positive)
-    lower, median, upper = _quantiles(logs, counts, [0.1, 0.5, 0.9])
     # A slip lies past an empty stretch in which values triple, and at least five standard deviations out.
     breaks = np.flatnonzero(np.diff(logs) > np.log10(3)) + 1
+    if not len(breaks):
+        return None
+    lower, median, upper = _quantiles(logs, counts, [0.1, 0.5, 0.9])
     width = upper - lower  # 2.6 standard deviations
     below, above = (3 * width, 2 * width) if width < np.log10(3) else (np.inf, 3 * width)
     start = max((place for place in breaks if logs[place - 1] < median - below), default=0)

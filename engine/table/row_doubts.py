@@ -92,8 +92,9 @@ def _repeats(prints: Indices) -> int:
 
 def _copies(columns: Sequence[Column], used: Flags | None, has_visits: bool) -> Indices:
     """The rows that repeat an earlier one, if there are more than chance explains."""
-    if _repeats(_fingerprints(columns[:2])) < 3 or _repeats(prints := _fingerprints(columns)) < 3:
-        return NO_ROWS
+    for size in (2, 8, len(columns)):  # a few columns tell most tables' rows apart
+        if _repeats(prints := _fingerprints(columns[:size])) < 3:
+            return NO_ROWS
     rows = np.arange(len(prints)) if used is None else np.flatnonzero(used)
     _distinct, firsts, kinds, counts = np.unique(prints[rows], True, True, True)
     originals = firsts[kinds]
@@ -141,19 +142,21 @@ def count_column(table: Table, inquiry: Inquiry) -> Iterator[Doubt]:
 def outcome_twin(table: Table, inquiry: Inquiry) -> Iterator[Doubt]:
     """A column of a few values, each of which occurs with one outcome only."""
     column = inquiry.column
-    if table.outcome is None or column.name in table.order or inquiry.size < 30 or not column.has_at_most(6):
+    if table.outcome is None or column.name in table.order or inquiry.size < 30 or column.kind == "text":
         return
     outcome = table.columns[table.outcome]
     if not outcome.has_at_most(20) or None in outcome.meanings:
         return
-    diseased = np.array([*outcome.meanings, False])
-    for rows in (slice(200), slice(None)):  # the first rows clear nearly every column
-        codes, outcomes = column.levels.codes[rows], outcome.levels.codes[rows]
-        known = (codes >= 0) & (outcomes >= 0)
-        tally = np.bincount(2 * codes[known] + diseased[outcomes[known]], minlength=12).reshape(-1, 2)
-        if tally.all(axis=1).any():
-            return
-    if tally.sum(axis=0).min() >= 5:
+    # The first rows clear nearly every column, by holding many values or one value with both outcomes.
+    head = column.measurements.values[:40] if column.kind == "number" else column.levels.codes[:40]
+    pairs = zip(head.tolist(), outcome.levels.codes[:40].tolist(), strict=True)
+    seen = {(value, outcome.meanings[code]) for value, code in pairs if value >= 0 and code >= 0}
+    if len(seen) > 6 or len(dict(seen)) < len(seen) or not column.has_at_most(6):
+        return
+    codes, outcomes = column.levels.codes.astype(np.intp), outcome.levels.codes
+    known = (codes >= 0) & (outcomes >= 0)
+    tally = np.bincount(2 * codes[known] + np.array(outcome.meanings)[outcomes[known]], minlength=12).reshape(-1, 2)
+    if not tally.all(axis=1).any() and tally.sum(axis=0).min() >= 5:
         message = _("“{column}” gives the outcome, “{outcome}”, without fail. Is it the outcome under another name?")
         hint, unused = inquiry.as_unused()
         message = message.format(column=column.title, outcome=outcome.title)

@@ -57,7 +57,7 @@ class ReadingOptions(QWidget):
             "decimal": {".": _("Point: 1.5"), ",": _("Comma: 1,5")},
             "skip_rows": {count: str(count) for count in range(MOST_TITLE_ROWS + 1)},
             "header": {True: _("Column names"), False: _("A patient")},
-            "hidden": {"use": _("Use them"), "skip": _("Skip them")},
+            "hidden": {None: _("Ask"), "use": _("Use them"), "skip": _("Skip them")},
         }
         is_grid = source is None or bool(source.sheets or source.options.separator)
         for field, choice in self._choices.items():

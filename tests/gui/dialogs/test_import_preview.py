@@ -1,6 +1,11 @@
 from functools import partial
 
+import io
+
+import numpy as np
+import pandas as pd
 import pytest
+import xlsxwriter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
@@ -8,6 +13,7 @@ from engine.cohort.building import build_cohort
 from engine.errors import Refusal
 from engine.reading.opening import read_table
 from engine.table.edits import set_cell
+from gui.dialogs.evidence import Histogram
 from gui.dialogs.import_preview import ImportDialog
 from gui.dialogs.prompts import present
 from tests.gui.driving import click, dialog, named, pick, settle, type_into, words
@@ -117,3 +123,63 @@ def test_codes_that_could_be_one_number_are_refused(qtbot, session, preview):
     click(qtbot, shown, "OK")
     settle(qtbot, session)
     assert "Put a semicolon between codes" in words(shown) and not results
+
+
+def patients(**columns):
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({name: random.normal(120, 12, 60).round() for name in ("sbp", "chol")} | columns)
+    return frame.assign(died=random.integers(0, 2, 60))
+
+
+def test_one_card_gathers_the_questions_with_their_evidence(qtbot, session, preview):
+    frame = patients(sex=["M", "Male", "Female"] * 20)
+    frame.loc[[4, 9], "sbp"], frame.loc[2, "chol"] = 0, 999
+    shown, results = preview(frame.to_csv(index=False))
+    assert "Please decide: 3 questions" in words(shown) and "Rows: 5, 10" in words(shown)
+    zeros, code, sexes = shown.findChildren(Histogram)
+    assert (zeros.counts[zeros.doubted].tolist(), zeros.counts.sum(), code.captions[1]) == ([2], 60, "999")
+    assert (sexes.captions, sexes.doubted.tolist()) == (["Female", "M", "Male"], [False, True, False])
+    for answer in ("Treat the codes in all 2 columns as missing", "Merge them"):
+        click(qtbot, shown, answer)
+        settle(qtbot, session)
+    click(qtbot, shown, "OK")
+    cohort = build_cohort(results[0])
+    assert len(cohort) == 57 and cohort.variables[2].levels == ("Female", "Male")
+
+
+@pytest.mark.parametrize(("answers", "rows"), [(("A", "Only the visible rows"), 57), (("Use all rows", "B"), 30)])
+def test_answers_about_a_workbook_hold_when_it_is_read_again(qtbot, session, preview, answers, rows):
+    content, frame = io.BytesIO(), patients()
+    with xlsxwriter.Workbook(content) as book:
+        for name, size in (("A", 60), ("B", 30)):
+            sheet = book.add_worksheet(name)
+            for number, cells in enumerate([frame.columns, *frame.to_numpy()[:size]]):
+                sheet.write_row(number, 0, cells)
+                sheet.set_row(number, options={"hidden": name == "A" and 3 < number < 7})
+    shown, results = preview(content.getvalue())
+    for answer in answers:
+        click(qtbot, shown, answer)
+        settle(qtbot, session)
+    click(qtbot, shown, "OK")
+    assert len(build_cohort(results[0])) == rows
+
+
+def test_naming_and_merging_levels(qtbot, session, preview):
+    shown, results = preview(patients(smoker=[0, 1] * 30, ward=["east", "west", "icu"] * 20).to_csv(index=False))
+    for position, names in ((2, {"0": "Never", "1": "Smoker"}), (3, {"east": "general", "west": "general"})):
+        shown.columns.selectRow(position)
+        for value, name in names.items():
+            type_into(qtbot, named(shown, f"Name of “{value}”"), name)
+            settle(qtbot, session)
+    click(qtbot, shown, "OK")
+    assert [each.levels for each in build_cohort(results[0]).variables[2:]] == [("Never", "Smoker"), ("general", "icu")]
+
+
+def test_choosing_the_patient_and_one_row_each(qtbot, session, preview):
+    shown, results = preview(patients(who=np.arange(60) // 3).to_csv(index=False))
+    shown.columns.selectRow(2)
+    for control, choice in (("Role", "Patient ID"), ("A patient's rows", "Use the last")):
+        pick(qtbot, named(shown, control), choice)
+        settle(qtbot, session)
+    click(qtbot, shown, "OK")
+    assert build_cohort(results[0]).rows.tolist() == list(range(2, 60, 3))
