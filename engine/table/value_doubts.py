@@ -113,7 +113,7 @@ def _odd_values(inquiry: Inquiry, oddity: Oddity, rows: Indices) -> Doubt:
         high=_short(oddity.usual[1]),
     )
     if oddity.topic != "slips":
-        message = f"{facts} {_('Does that stand for “not measured”?')}"
+        message = facts + " " + _("Does that stand for “not measured”?")
         return inquiry.doubt(oddity.topic, message, hint, rows, missing, as_is=_("It is a real value"))
     meant = [format_number(oddity.corrected[place]) for place in np.searchsorted(oddity.values, odd)]
     question = _("Is {value} a slip for {meant}?").format(value=format_number(odd[0]), meant=meant[0])

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.i18n import _
@@ -46,6 +47,13 @@ class LevelNames(QWidget):
             field.editingFinished.connect(self.commit)
             self._form.addRow(label(shortened(value, 14)), field)
             self._fields[value] = field
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter goes on to the next name, and does not close the dialog."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.focusNextChild()
+        else:
+            super().keyPressEvent(event)
 
     def commit(self) -> None:
         for value, field in list(self._fields.items()):

@@ -3,10 +3,11 @@
 import re
 from itertools import count
 
-from PySide6.QtGui import QFont, QTextLayout
+from PySide6.QtGui import QTextLayout
 
 from gui.theme import font
 
+_LATIN = {"\t": " ", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 _LOOKALIKES = range(0x2E80, 0x3400)  # radicals, strokes and numerals
 _IDEOGRAPHS = range(0x4E00, 0xA000)
 _CHARACTER_MAP = re.compile(rb"\n(\d+) 0 obj\s*<<[^>]*>>\s*stream\n(/CIDInit .*?)endstream", re.DOTALL)
@@ -15,15 +16,9 @@ _RANGE = re.compile(rb"<(\w{4})> <(\w{4})> (?:<(\w{4})>|\[([^]]*)\])")
 _TRAILER = re.compile(rb"trailer\s*<<(.*)>>\s*startxref\s*(\d+)", re.DOTALL)
 
 
-def without_ligatures(plain: QFont) -> QFont:
-    """Otherwise "fit" would be copied as "ﬁt"."""
-    plain.setFeature(QFont.Tag("liga"), 0)
-    return plain
-
-
 def with_true_characters(pdf: bytes) -> bytes:
     """风 for the radical ⻛, whose glyph it shares. The mended maps are appended as an update of the file."""
-    meant = {ord("\t"): ord(" ")} | _ideographs_by_lookalike()
+    meant = _LATIN | _ideographs_by_lookalike()
     trailer = _TRAILER.match(pdf, pdf.rindex(b"trailer"))
     assert trailer
     update, index = b"", b"xref\n0 1\n0000000000 65535 f \n"
@@ -35,19 +30,19 @@ def with_true_characters(pdf: bytes) -> bytes:
     return pdf + update + index + ending
 
 
-def _glyph_by_glyph(ranges: bytes, meant: dict[int, int]) -> bytes:
+def _glyph_by_glyph(ranges: bytes, meant: dict[str, str]) -> bytes:
     lines = []
     for first, last, start, listed in _RANGE.findall(ranges):
         glyphs = range(int(first, 16), int(last, 16) + 1)
         codes = count(int(start, 16)) if start else (int(code, 16) for code in re.findall(rb"\w{4}", listed))
-        lines += [
-            b"<%04X> <%04X>\n" % (glyph, meant.get(code, code)) for glyph, code in zip(glyphs, codes, strict=False)
-        ]
+        for glyph, named in zip(glyphs, map(chr, codes), strict=False):
+            text = meant.get(named, named).encode("utf-16-be", "surrogatepass")
+            lines.append(b"<%04X> <%s>\n" % (glyph, text.hex().encode()))
     blocks = (lines[start : start + 100] for start in range(0, len(lines), 100))  # the most that the format allows
     return b"".join(b"%d beginbfchar\n%sendbfchar\n" % (len(block), b"".join(block)) for block in blocks)
 
 
-def _ideographs_by_lookalike() -> dict[int, int]:
+def _ideographs_by_lookalike() -> dict[str, str]:
     layout = QTextLayout("风風", font())
     layout.beginLayout()
     layout.createLine()
@@ -59,5 +54,5 @@ def _ideographs_by_lookalike() -> dict[int, int]:
         owners = dict(zip(ideographs, _IDEOGRAPHS, strict=True))
         for code, glyph in zip(_LOOKALIKES, lookalikes, strict=True):
             if glyph and glyph in owners:
-                pairs[code] = owners[glyph]
+                pairs[chr(code)] = chr(owners[glyph])
     return pairs

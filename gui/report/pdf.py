@@ -22,7 +22,7 @@ from PySide6.QtGui import (
 from engine import __version__
 from engine.progress import checkpoint
 from gui.plots.export import SCREEN_DPI
-from gui.plots.pdf_text import with_true_characters, without_ligatures
+from gui.plots.pdf_text import with_true_characters
 from gui.report.blocks import (
     CELL_PADDING,
     LINE_SPACING,
@@ -110,8 +110,7 @@ class _Text:
 
     def __init__(self, text: str, look: Look, width: float, align: Qt.AlignmentFlag = LEFT, bold: int = 0) -> None:
         """The first `bold` characters are bold."""
-        self.look, self.step = look, LINE_SPACING * look.pixels
-        self.layout = QTextLayout(text, without_ligatures(look.font()))
+        self.look, self.step, self.layout = look, LINE_SPACING * look.pixels, QTextLayout(text, look.font())
         option = QTextOption(align)
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         option.setUseDesignMetrics(True)

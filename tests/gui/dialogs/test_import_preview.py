@@ -168,6 +168,7 @@ def test_naming_and_merging_levels(qtbot, session, preview):
     shown, results = preview(patients(smoker=[0, 1] * 30, ward=["east", "west", "icu"] * 20).to_csv(index=False))
     for position, names in ((2, {"0": "Never", "1": "Smoker"}), (3, {"east": "general", "west": "general"})):
         shown.columns.selectRow(position)
+        settle(qtbot, session)
         for value, name in names.items():
             type_into(qtbot, named(shown, f"Name of “{value}”"), name)
             settle(qtbot, session)
