@@ -51,9 +51,9 @@ def _cells(frame: pd.DataFrame, index: int, dtype: Any, values: Floats | None) -
     if dtype == np.dtype(bool):
         return Coded(series.to_numpy(np.int8, copy=True), ("False", "True")), "category"
     categorical = isinstance(dtype, pd.CategoricalDtype)
-    codes, distinct = (series.cat.codes.to_numpy(copy=True), dtype.categories) if categorical else pd.factorize(series)
+    codes, distinct = (series.cat.codes.to_numpy(), dtype.categories) if categorical else pd.factorize(series)
     texts = (format_number(value) if isinstance(value, float) else str(value).strip() for value in paced(distinct))
-    return Coded(codes, tuple(texts)), "category" if categorical else None
+    return Coded(codes.astype(np.int32), tuple(texts)), "category" if categorical else None
 
 
 def _naming_infinities(numbers: Numbers) -> Numbers:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ..arrays import Indices
 from ..errors import Refusal
 from .cells import NO_ROWS
+from .names import sentences
 from .table import Table
 
 Change = Callable[[Table], Table]
@@ -72,5 +73,5 @@ class Unanswered(Refusal):
     """Its text gives each question with the command line's hint; a window shows `question.message` instead."""
 
     def __init__(self, *questions: Question) -> None:
-        super().__init__("\n".join(f"{question.message} {question.hint}" for question in questions))
+        super().__init__("\n".join(sentences(question.message, question.hint) for question in questions))
         self.questions, self.question = questions, questions[0]

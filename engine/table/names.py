@@ -58,3 +58,8 @@ def quoted(argument: str) -> str:
 
 def shortened(text: str, most: int = 22) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def sentences(*parts: str) -> str:
+    """Joined with spaces, except after Chinese punctuation."""
+    return re.sub("(?<=[。？]) ", "", " ".join(parts))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import log
 from typing import Literal
 
 import numpy as np
@@ -64,11 +65,10 @@ def _has_nines(sample: Floats) -> bool:
 
 
 def _has_far_values(sample: Floats, low: float, high: float) -> bool:
-    median = sample[len(sample) // 2]
     if low <= 0:
         return False
-    width = sample[len(sample) * 9 // 10] / sample[len(sample) // 10]
-    return bool(max(high / median, median / low) > max(3, width**1.8))
+    lower, median, upper = (log(sample[len(sample) * tenths // 10]) for tenths in (1, 5, 9))
+    return max(log(high) - median, median - log(low)) > max(log(3), 1.8 * (upper - lower))
 
 
 def _codes(distinct: Floats, counts: Indices) -> Flags:
@@ -103,7 +103,8 @@ def _codes_at_end(distinct: Floats, counts: Indices) -> int:
 
 
 def _quantiles(distinct: Floats, counts: Indices, shares: list[float]) -> Floats:
-    return distinct[counts.cumsum().searchsorted(np.multiply(shares, counts.sum()))]
+    places: Indices = counts.cumsum().searchsorted(np.multiply(shares, counts.sum()))
+    return distinct[places]
 
 
 def _zero_stands_apart(name: str, distinct: Floats, counts: Indices) -> bool:
@@ -134,9 +135,9 @@ def _slips(positive: Floats, counts: Indices) -> Oddity | None:
     far = np.r_[:start, end : len(logs)]
     if not len(far) or not width:
         return None
-    corrected = positive[far] / 10 ** np.rint(logs[far] - median)
+    corrected = 10 ** (logs[far] - np.rint(logs[far] - median))
     low, high = positive[start], positive[end - 1]
     if not (fits := (corrected > low / 1.25) & (corrected < high * 1.25)).any():
         return None
-    rounded = tuple(float(f"{value:.12g}") for value in corrected[fits])
+    rounded = tuple(float(f"{value:.10g}") for value in corrected[fits])
     return Oddity("slips", tuple(positive[far][fits].tolist()), (low, high), rounded)

@@ -11,7 +11,7 @@ from ..limits import MAX_TERMS
 from ..progress import checkpoint
 from .asking import Doubt, Question, StrayCells, Unanswered, WhichOutcome, WhichPositive
 from .column import Column
-from .names import listing
+from .names import listing, sentences
 from .notes import set_aside_columns, table_notes
 from .numbers import is_ambiguous, read_censored
 from .outcomes import outcome_likeness
@@ -100,25 +100,25 @@ def _which_outcome(table: Table) -> WhichOutcome:
         and (len(column.levels.names) > 1 or (column.is_ticked and column.levels.counts[0] < len(table)))
     ]
     few.sort(key=lambda index: (-_likeness(columns[index], last), len(columns[index].levels.names), -index))
-    sentences = [_("Which column is the outcome?")]
+    parts = [_("Which column is the outcome?")]
     if not last.has_at_most(_MOST_CANDIDATE_VALUES):
-        sentences.append(_("The last column, “{column}”, has many different values.").format(column=last.title))
+        parts.append(_("The last column, “{column}”, has many different values.").format(column=last.title))
     elif len(last.levels.names) > 2:
-        sentences.append(
+        parts.append(
             _("The last column, “{column}”, has more than two values: {values}.").format(
                 column=last.title, values=_values(last)
             )
         )
     elif last.levels.counts == (len(table),):
-        sentences.append(
+        parts.append(
             _(
                 "The last column, “{column}”, is “{value}” for everyone, and a model needs patients with and "
                 "without the event."
             ).format(column=last.title, value=last.levels.names[0])
         )
     if few:
-        sentences.append(_("It could be: {columns}.").format(columns=listing([columns[index].title for index in few])))
-    return WhichOutcome(tuple(few), " ".join(sentences), _("Name it with --outcome."))
+        parts.append(_("It could be: {columns}.").format(columns=listing([columns[index].title for index in few])))
+    return WhichOutcome(tuple(few), sentences(*parts), _("Name it with --outcome."))
 
 
 def which_positive(table: Table, index: int) -> Question | None:
@@ -167,7 +167,8 @@ def stray_cells(table: Table, index: int) -> StrayCells | None:
         )
     message = message.format(row=rows[0] + 1, column=column.title, text=texts[0])
     if len(rows) > 1:
-        message += " " + ngettext(
+        others = ngettext(
             "The column has {count:,} such cell: {texts}.", "The column has {count:,} such cells: {texts}.", len(rows)
         ).format(count=len(rows), texts=listing([f"“{text}”" for text in texts], 5))
+        message = sentences(message, others)
     return StrayCells(index, rows, texts, censored, any(map(is_ambiguous, texts)), message, hint)

@@ -15,7 +15,7 @@ from . import edits
 from .asking import Answer, Doubt
 from .cells import NO_ROWS, per_row
 from .column import Column
-from .names import listing, quoted, shortened
+from .names import listing, quoted, sentences, shortened
 from .numbers import format_number, read_number
 from .oddities import Oddity, oddities
 from .table import Table
@@ -50,8 +50,8 @@ class Inquiry:
     def doubt(self, topic: str, message: str, hint: str, rows: Indices, *answers: Answer, as_is: str) -> Doubt:
         """The last answer is always to take the column as it stands."""
         stands = Answer(as_is, partial(edits.accept, topic=topic, column=self.index))
-        hint += " " + _("To take it as it stands, use --as-is {column}.").format(column=quoted(self.column.name))
-        return Doubt(topic, message, hint, (*answers, stands), self.index, rows)
+        otherwise = _("To take it as it stands, use --as-is {column}.").format(column=quoted(self.column.name))
+        return Doubt(topic, message, sentences(hint, otherwise), (*answers, stands), self.index, rows)
 
     def as_missing(self, texts: Sequence[str]) -> tuple[str, Answer]:
         """The hint and the answer."""
@@ -113,7 +113,7 @@ def _odd_values(inquiry: Inquiry, oddity: Oddity, rows: Indices) -> Doubt:
         high=_short(oddity.usual[1]),
     )
     if oddity.topic != "slips":
-        message = facts + " " + _("Does that stand for “not measured”?")
+        message = sentences(facts, _("Does that stand for “not measured”?"))
         return inquiry.doubt(oddity.topic, message, hint, rows, missing, as_is=_("It is a real value"))
     meant = [format_number(oddity.corrected[place]) for place in np.searchsorted(oddity.values, odd)]
     question = _("Is {value} a slip for {meant}?").format(value=format_number(odd[0]), meant=meant[0])
@@ -121,7 +121,9 @@ def _odd_values(inquiry: Inquiry, oddity: Oddity, rows: Indices) -> Doubt:
         _("Correct to {values}").format(values=listing(list(dict.fromkeys(meant)), 3)),
         partial(edits.set_cells, rows=rows, column=inquiry.index, texts=meant),
     )
-    return inquiry.doubt("slips", f"{facts} {question}", hint, rows, correct, missing, as_is=_("It is a real value"))
+    return inquiry.doubt(
+        "slips", sentences(facts, question), hint, rows, correct, missing, as_is=_("It is a real value")
+    )
 
 
 def _short(value: float) -> str:

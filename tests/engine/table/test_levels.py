@@ -1,8 +1,10 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from engine import api
 from engine.cohort.building import build_cohort
 from engine.errors import Refusal
 from engine.reading.frames import table_from_frame
@@ -81,3 +83,17 @@ def test_declared_missing_values():
     texts = ["997", "990", "-40", "99.90000153", "5..6", "989.9", "5.5", "0"]
     assert [is_declared_missing(text, missing) for text in texts] == [True] * 5 + [False] * 3
     assert numeric_codes(missing) == missing[:3]
+
+
+def test_a_model_reads_new_patients_as_it_read_its_own():
+    random = np.random.default_rng(3)
+    frame = pd.DataFrame(
+        {
+            "sex": random.choice(["M", "Male", "Female"], 80),
+            "stroke": random.choice([1, np.nan], 80),
+            "y": random.integers(0, 2, 80),
+        }
+    )
+    clean = frame.replace({"sex": {"M": "Male"}}).fillna(0)
+    merged = api.train(frame, merge=["sex:M=Male", "stroke:=0"]).predict(frame)
+    np.testing.assert_allclose(merged["probability"], api.train(clean).predict(clean)["probability"])

@@ -1,6 +1,5 @@
-from functools import partial
-
 import io
+from functools import partial
 
 import numpy as np
 import pandas as pd
