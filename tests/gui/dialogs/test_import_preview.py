@@ -75,7 +75,7 @@ def test_column_settings_apply_even_if_ok_is_pressed_at_once(qtbot, session, pre
     type_into(qtbot, named(shown, "Missing codes"), "999", then=None)
     qtbot.keyClick(shown.columns, Qt.Key.Key_Down)
     settle(qtbot, session)
-    assert "Rows used: 3 of 4." in words(shown)
+    assert shown.preview.missing == [1, 0, 0]
     pick(qtbot, named(shown, "Reference level"), "M")
     type_into(qtbot, named(shown, "Display name"), "Sex <at birth>", then=None)
     click(qtbot, shown, "OK")
