@@ -26,13 +26,17 @@ SUFFIXES = (".docx", ".pdf")
 
 
 def write_report(analysis: Analysis, path: Path, view: View = View()) -> None:  # noqa: B008 (frozen)
+    write_composed(partial(compose, analysis, view), path)
+
+
+def write_composed(composing: Callable[[], Report], path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise Refusal(_("A report's name must end in .docx or .pdf, and “{name}” does not.").format(name=path.name))
     if QApplication.instance() is None:
         # Nothing is shown, but on Windows and macOS only the native platform knows the fonts.
         native = sys.platform in ("win32", "darwin") or "QT_QPA_PLATFORM" in os.environ
         QApplication(["logitdesk", *([] if native else ["-platform", "offscreen"])])
-    report = compose(analysis, view)
+    report = composing()
     images: dict[Picture, bytes] = {}
     for picture in report.pictures:
         checkpoint(len(images) / len(report.pictures))
@@ -46,10 +50,17 @@ def export_report(parent: QWidget, session: Session) -> None:
         if analysis is None or session.fit is None or session.settling:
             tell(parent, _("A report needs a trained model. Train one, wait for it to finish, and try again."))
         else:
-            _Export(session, path).start(lambda: compose(analysis, view))
+            export_composed(session, partial(compose, analysis, view), path)
 
+    choose_report(parent, _("{name} report").format(name=session.stem), chosen)
+
+
+def export_composed(session: Session, composing: Callable[[], Report], path: Path) -> None:
+    _Export(session, path).start(composing)
+
+
+def choose_report(parent: QWidget, stem: str, chosen: Callable[[Path, str], object]) -> None:
     kinds = dict(zip((_("Word document"), "PDF"), SUFFIXES, strict=True))
-    stem = _("{name} report").format(name=session.stem)
     choose_target(parent, _("Export report"), stem, kinds, chosen)
 
 
