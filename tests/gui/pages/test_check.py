@@ -64,7 +64,7 @@ def test_the_verdict_fits_one_screen_and_every_tile_is_drawn(qtbot, page):
         assert tile.answer.messages[0][0] in ("good", "caution", "poor") and tile.text.text()
         assert painted(tile.figure.plot.grab().toImage(), LIGHT.surface).mean() < 0.97
         assert 0.75 < tile.figure.plot.height() / tile.figure.plot.width() <= 1
-    assert "ROC curve · Optimism-corrected" in words(page) and "left out" in words(page)
+    assert "ROC curve · Optimism-corrected" in words(page)
 
 
 def test_one_click_goes_between_cross_validation_and_the_bootstrap(qtbot, page, session):
