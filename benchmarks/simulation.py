@@ -1,78 +1,134 @@
-"""python -m benchmarks.simulation checks, on seeded cohorts with a known truth, that the statistics are honest."""
+"""python -m benchmarks.simulation checks, on seeded cohorts with a known truth, that the defaults are honest."""
 
-from collections.abc import Iterator
-from typing import Any
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
-from scipy.special import expit
-from sklearn.metrics import roc_auc_score
 
-from engine import api
-from engine.arrays import Floats
+from benchmarks.simulation_cohorts import Scenario, Trial, patient_coverage, trials
+from engine.evaluation.scheme import Scheme
+from engine.workflow.recipe import Recipe
+from engine.workflow.selection import Selection
+from engine.workflow.workflow import Workflow
 
-SEED = 1
-SLOPES = np.array([1, -0.7, 0.5, 0.3, 0, 0])
-INTERCEPT = -1
-
-
-def draw(rows: int, slopes: Floats, random: np.random.Generator) -> tuple[pd.DataFrame, Floats]:
-    """Patients with correlated predictors, and their true risks."""
-    x = 0.8 * random.normal(size=(rows, len(slopes))) + 0.6 * random.normal(size=(rows, 1))
-    risk = expit(INTERCEPT + x @ slopes)
-    return pd.DataFrame(x).add_prefix("x").assign(y=(random.random(rows) < risk).astype(int)), risk
-
-
-def mean_and_error(values: list[float], decimals: int) -> str:
-    return f"{np.mean(values):z.{decimals}f} ± {np.std(values, ddof=1) / np.sqrt(len(values)):.{decimals}f}"
-
-
-def coverage(rows: int, cohorts: int = 1000, **options: Any) -> str:
-    """How often a new patient's interval holds their true risk."""
-    random, shares = np.random.default_rng(SEED), []
-    for _cohort in range(cohorts):
-        model = api.train(draw(rows, SLOPES, random)[0], outcome="y", **options)
-        patients, truth = draw(200, SLOPES, random)
-        found = model.predict(patients)
-        shares.append(100 * ((found.low <= truth) & (truth <= found.high)).mean())
-    return f"{mean_and_error(shares, 1)}%"
-
-
-def on_noise(cohorts: int = 100, **options: Any) -> str:
-    """With no true effect, an honest AUC is 0.5."""
-    random = np.random.default_rng(SEED)
-    results = [api.validate(draw(100, np.zeros(20), random)[0], outcome="y", **options) for _cohort in range(cohorts)]
-    apparent, validated = ([getattr(result, side).auc for result in results] for side in ("apparent", "validated"))
-    return f"{mean_and_error(validated, 3)} (apparent {np.mean(apparent):.3f})"
+# Patients, predictors, prevalence and the true model's AUC.
+SCENARIOS = [
+    Scenario(80, 2, 0.5, 0.9),
+    Scenario(80, 5, 0.3, 0.7),
+    Scenario(100, 20, 0.5, 0.5),
+    Scenario(100, 10, 0.2, 0.8),
+    Scenario(150, 25, 0.3, 0.75),
+    Scenario(200, 5, 0.05, 0.8),
+    Scenario(200, 3, 0.5, 0.6),
+    Scenario(300, 10, 0.3, 0.5),
+    Scenario(300, 6, 0.3, 0.85),
+    Scenario(500, 25, 0.15, 0.7),
+    Scenario(500, 6, 0.5, 0.75),
+    Scenario(1000, 12, 0.05, 0.8),
+    Scenario(1000, 4, 0.2, 0.7),
+    Scenario(1000, 10, 0.35, 0.9),
+    Scenario(2000, 25, 0.2, 0.8),
+    Scenario(2000, 2, 0.05, 0.75),
+    Scenario(2000, 8, 0.5, 0.7),
+]
+CURVED = [Scenario(rows, width, 0.3, 0.75, bend=0.5) for rows, width in ((200, 3), (500, 10), (1000, 4), (2000, 25))]
+SEPARATED = [Scenario(80, 25, 0.3, 0.9), Scenario(100, 12, 0.1, 0.9)]
+WEAK = Scenario(100, 10, 0.4, 0.7)
+ORDINARY = Scenario(100, 6, 0.3, 0.78)
+COHORTS = 100
 
 
-def corrected_auc(rows: int, cohorts: int = 400) -> str:
-    """The bootstrap's AUC against the same model's AUC on 20,000 new patients."""
-    random, errors, covered = np.random.default_rng(SEED), [], []
-    population = draw(20_000, SLOPES, random)[0]
-    for _cohort in range(cohorts):
-        result = api.validate(draw(rows, SLOPES, random)[0], outcome="y", bootstrap=200)
-        truth = roc_auc_score(population.y, result.model.predict(population).probability)
-        errors.append(result.validated.auc - truth)
-        covered.append(100.0 * (result.validated.auc_low <= truth <= result.validated.auc_high))
-    return f"error {mean_and_error(errors, 3)}; coverage {mean_and_error(covered, 1)}%"
+@dataclass(frozen=True)
+class Summary:
+    trials: Sequence[Trial]
+
+    @property
+    def bias(self) -> float:
+        return float(np.mean([trial.validated.value - trial.auc for trial in self.trials]))
+
+    @property
+    def coverage(self) -> float:
+        return float(np.mean([trial.validated.low <= trial.auc <= trial.validated.high for trial in self.trials]))
+
+    def auc_cells(self) -> str:
+        error = np.std([trial.validated.value - trial.auc for trial in self.trials]) / np.sqrt(len(self.trials))
+        return f"{self.bias:+z.3f} ± {error:.3f} | {self.coverage:.1%}"
 
 
-def results() -> Iterator[tuple[str, str]]:
-    for rows in (100, 500):
-        yield f"Patient intervals, maximum likelihood, {rows} patients", coverage(rows)
-    yield "Patient intervals, Firth, 100 patients", coverage(100, 400, penalty="firth")
-    for penalty in ("ridge", "lasso"):
-        for rows in (100, 500):
-            yield f"Patient intervals, {penalty} with λ tuned, {rows} patients", coverage(rows, 400, penalty=penalty)
-    for penalty in ("ridge", "lasso"):
-        yield f"AUC on noise, 10-fold, {penalty} with λ tuned", on_noise(penalty=penalty, folds=10, repeats=1)
-    yield "AUC on noise, bootstrap, maximum likelihood", on_noise(bootstrap=200)
-    for rows in (100, 500):
-        yield f"Bootstrap AUC against new patients, {rows} patients", corrected_auc(rows)
+def share(flags: Sequence[bool]) -> str:
+    return f"{np.mean(flags):.1%} of {len(flags):,}" if flags else "none"
+
+
+def auc_table(cohorts: int, everything: list[Trial]) -> Iterator[str]:
+    """Its trials are added to `everything`."""
+    yield "| Patients | Predictors | Prevalence | True AUC | Bias | Coverage | Believed |"
+    yield "|---|---|---|---|---|---|---|"
+    for scenario in SCENARIOS:
+        results = trials(scenario, cohorts)
+        everything += results
+        setting = f"{scenario.rows:,} | {scenario.width} | {scenario.prevalence:.0%} | {scenario.auc}"
+        yield f"| {setting} | {Summary(results).auc_cells()} | {np.mean([trial.believed for trial in results]):.0%} |"
+    yield f"| All | | | | {Summary(everything).auc_cells()} | |"
+
+
+def verdict_table(cohorts: int, straight: list[Trial]) -> Iterator[str]:
+    curved = [trial for scenario in CURVED for trial in trials(scenario, cohorts // 2)]
+    separated = [trial for scenario in SEPARATED for trial in trials(scenario, cohorts // 10) if trial.separated]
+    rows = {
+        "Believed, but wrong": [not trial.sound for trial in straight if trial.believed],
+        "Sound models that are believed": [trial.believed for trial in straight if trial.sound],
+        "“Enough patients”, but a true slope below 0.8": [trial.slope < 0.8 for trial in straight if trial.enough],
+        "A curve is named where there is none": [bool(trial.curved) for trial in straight],
+        "A U-shaped effect is named": ["x0" in trial.curved for trial in curved],
+        "A model that misses a U-shaped effect is believed": [trial.believed for trial in curved],
+        "A separated model is believed": [trial.believed for trial in separated],
+    }
+    yield "| Verdict | Share of cohorts |\n|---|---|"
+    yield from (f"| {claim} | {share(flags)} |" for claim, flags in rows.items())
+
+
+def other_workflows(cohorts: int) -> Iterator[str]:
+    once, screen = Scheme("folds", repeats=1), Selection(("univariable",), p=0.2)
+    noise = Scenario(100, 20, 0.5, 0.5)
+    cases = {
+        "Ridge, λ tuned, one round": (WEAK, Workflow(Recipe(penalty="ridge")), once),
+        "Lasso, λ tuned, one round": (WEAK, Workflow(Recipe(penalty="lasso")), once),
+        "Univariable screen of noise, one round": (noise, Workflow(selection=screen), once),
+        "A tenth of the values imputed, one round": (replace(WEAK, width=4, missing=0.1), Workflow(), once),
+        "Optimism bootstrap": (WEAK, Workflow(), Scheme(resamples=200)),
+        "Optimism bootstrap, noise": (noise, Workflow(), Scheme(resamples=200)),
+    }
+    yield "| Workflow, 100 patients | Bias | Coverage |\n|---|---|---|"
+    for name, (scenario, workflow, scheme) in cases.items():
+        yield f"| {name} | {Summary(trials(scenario, cohorts, workflow, scheme)).auc_cells()} |"
+
+
+def patient_table(cohorts: int) -> Iterator[str]:
+    yield "| Patient intervals | 100 patients | 500 patients |\n|---|---|---|"
+    for penalty in ("none", "firth", "ridge", "lasso"):
+        workflow = Workflow(Recipe(penalty=penalty))
+        shares = [patient_coverage(replace(ORDINARY, rows=rows), 2 * cohorts, workflow) for rows in (100, 500)]
+        cells = (f"{100 * each.mean():.1f} ± {100 * each.std() / np.sqrt(len(each)):.1f}%" for each in shares)
+        yield f"| {workflow.recipe.method} | {' | '.join(cells)} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cohorts", type=int, default=COHORTS, help="per scenario; more give finer figures")
+    cohorts: int = parser.parse_args().cohorts
+    straight: list[Trial] = []
+    tables = (
+        auc_table(cohorts, straight),
+        verdict_table(cohorts, straight),
+        other_workflows(cohorts),
+        patient_table(cohorts),
+    )
+    for table in tables:
+        for line in table:
+            print(line, flush=True)
+        print()
 
 
 if __name__ == "__main__":
-    print("| Check | Result ± standard error |", "|---|---|", sep="\n")
-    for check, result in results():
-        print(f"| {check} | {result} |", flush=True)
+    main()

@@ -8,7 +8,7 @@ from ..errors import Refusal
 from ..i18n import _
 from ..model.inference import null_log_likelihood
 from ..model.model import Model
-from ..model.trust import signal_of
+from ..model.trust import strength_of
 
 SHRINKAGE = 0.9
 MARGIN = 0.05
@@ -62,9 +62,9 @@ def sample_size_for(model: Model, r_squared: float | None = None) -> SampleSize:
     """Every candidate term counts. Unless R² is given it is the cohort's own, less the share that noise would give."""
     training, prevalence = model.training, model.training.events / model.training.rows
     if r_squared is None:
-        signal, (least, most) = signal_of(training), ESTIMATED_SHARES
-        apparent = -math.expm1(-signal.statistic / training.patients)
-        adjusted = apparent * (1 - signal.freedom / max(signal.statistic, 1e-9))
+        fit, (least, most) = strength_of(model), ESTIMATED_SHARES
+        apparent = -math.expm1(-fit.chi_square / training.patients)
+        adjusted = apparent * (1 - fit.freedom / fit.chi_square)
         largest = largest_r_squared(prevalence)
         r_squared = min(max(adjusted, least * largest), most * largest)
     return riley(training.candidate_terms, prevalence, r_squared)

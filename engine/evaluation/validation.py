@@ -8,9 +8,9 @@ import numpy as np
 from ..design.matrix import spread_sample
 from ..i18n import _
 from ..model.fitting import Fit
-from ..model.model import Training
+from ..model.model import Model
 from ..model.track_record import SchemeKind
-from ..model.trust import signal_of
+from ..model.trust import strength_of
 from ..parallel import sharing_threads
 from ..progress import subtask
 from ..solvers.objective import sigmoid
@@ -97,7 +97,7 @@ def validate(
     model, cohort = full.model, full.cohort
     model.require_converged()
     scheme = scheme_for(full, scheme)
-    splits, widening = scheme.splits(cohort), auc_widening(model.training)
+    splits, widening = scheme.splits(cohort), auc_widening(model)
     with subtask():
         training = assess(full.logits(), cohort.diseased, model.cutoff, True, clusters_of(cohort))
         resampler = earlier.resampler if earlier else resampler_for(full)
@@ -113,10 +113,10 @@ def validate(
     return Validation(scheme, training, resampled, in_set, predictions, resampler, curved, risk_error)
 
 
-def auc_widening(training: Training) -> float:
+def auc_widening(model: Model) -> float:
     """DeLong's error takes a model as given. Folds share patients, which up to doubles a weak model's variance."""
-    signal = signal_of(training)
-    return math.sqrt(1 + min(1, 2 * signal.freedom / max(signal.statistic, 1e-9)))
+    fit = strength_of(model)
+    return math.sqrt(1 + min(1, 2 * fit.freedom / fit.chi_square))
 
 
 def _risk_error(full: Fit) -> float:

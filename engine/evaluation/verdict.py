@@ -11,9 +11,9 @@ from ..formatting import fixed, listed, percent, threshold, with_interval
 from ..i18n import _
 from ..model import trust
 from ..model.findings import Finding, exclusion_findings, fit_findings
-from ..model.model import Model, Training
-from ..model.track_record import SchemeKind, TrackRecord
-from ..model.trust import Grade
+from ..model.model import Model
+from ..model.track_record import RecordKind, TrackRecord
+from ..model.trust import FitStrength, Grade
 from ..ranking import SURE
 from ..solvers.objective import logit, sigmoid
 from . import remedies
@@ -41,11 +41,11 @@ class Statement:
 
 def verdict(model: Model, validation: Validation, size: SampleSize) -> list[Statement]:
     """One statement for each topic, in the order of `Topic`."""
-    record, performance = _track_record(model, validation), validation.validated
-    separates = _discrimination(record, model.training)
-    calibrated = _calibration(record, model.training, performance)
-    enough, cutoff = _sample_size(model, size), _cutoff(record, model.training, model.cutoff, performance.confusion)
-    overfitted = validation.internal.slope < trust.SOUND_SLOPES[0] or model.training.separation is not None
+    record, fit, performance = _track_record(model, validation), trust.strength_of(model), validation.validated
+    separates = _discrimination(record, fit)
+    calibrated = _calibration(record, fit, performance)
+    enough, cutoff = _sample_size(model, size), _cutoff(record, fit, model.cutoff, performance.confusion)
+    overfitted = validation.internal.slope < trust.SOUND_SLOPES[0] or fit.separated
     shrink = remedies.shrink(model) if overfitted and validation.apparent.auc >= trust.FAIR_AUC else None
     if calibrated.grade != "good":
         calibrated = replace(calibrated, remedy=remedies.bend(model, validation.curved) or shrink)
@@ -76,7 +76,7 @@ def summary(statements: Sequence[Statement], auc: float) -> tuple[Grade, str]:
 
 
 def external_verdict(external: ExternalValidation) -> list[Statement]:
-    record, performance = record_of(external.assessment, "holdout"), external.assessment.performance
+    record, performance = record_of(external.assessment, "external"), external.assessment.performance
     cutoff = _cutoff(record, None, external.model.cutoff, performance.confusion)
     return [_discrimination(record, None), _calibration(record, None, performance), cutoff]
 
@@ -125,7 +125,7 @@ def with_track_record(model: Model, validation: Validation) -> Model:
     return replace(model, track_record=_track_record(model, validation))
 
 
-def record_of(assessment: Assessment, kind: SchemeKind) -> TrackRecord:
+def record_of(assessment: Assessment, kind: RecordKind) -> TrackRecord:
     figures = assessment.performance.figures | {
         "mean_shift": _mean_shift(assessment),
         "curve_error": _curve_error(assessment),
@@ -161,8 +161,8 @@ def _worse_than_chance(performance: Performance, message: str) -> list[Finding]:
     return [Finding("worse_than_chance", message)] if performance.auc < 0.5 - 1e-9 else []
 
 
-def _discrimination(record: TrackRecord, training: Training | None) -> Statement:
-    judgement, auc = trust.discrimination(record, training), record.auc
+def _discrimination(record: TrackRecord, fit: FitStrength | None) -> Statement:
+    judgement, auc = trust.discrimination(record, fit), record.auc
     text = _(
         "Of two patients, one with the outcome and one without, "
         "it gives the right one the higher risk {share} of the time (AUC {auc})."
@@ -170,12 +170,12 @@ def _discrimination(record: TrackRecord, training: Training | None) -> Statement
     return Statement(judgement.grade, judgement.heading, text, "discrimination")
 
 
-def _calibration(record: TrackRecord, training: Training | None, performance: Performance) -> Statement:
-    judgement = trust.calibration(record, training)
+def _calibration(record: TrackRecord, fit: FitStrength | None, performance: Performance) -> Statement:
+    judgement = trust.calibration(record, fit)
     text = judgement.reason
-    if record.slope is not None and not (training and training.separation):
+    if record.slope is not None and not (fit and fit.separated):
         slope = with_interval(*performance.estimates["slope"], lambda value: fixed(value, 2))
-        text += " " + _("Calibration slope {slope}; ideally 1.").format(slope=slope)
+        text += " " + _("Slope {slope}; ideally 1.").format(slope=slope)
     return Statement(judgement.grade, judgement.heading, text, "calibration")
 
 
@@ -190,8 +190,8 @@ def _sample_size(model: Model, size: SampleSize) -> Statement:
     return Statement("caution" if 2 * patients >= size.needed else "poor", _("Too few patients"), text, "sample_size")
 
 
-def _cutoff(record: TrackRecord, training: Training | None, cutoff: float, confusion: Confusion) -> Statement:
-    judgement = trust.calls(record, training)
+def _cutoff(record: TrackRecord, fit: FitStrength | None, cutoff: float, confusion: Confusion) -> Statement:
+    judgement = trust.calls(record, fit)
     text = _(
         "At {cutoff} it misses {missed:,.0f} of {cases:,.0f} cases, "
         "and raises a false alarm for {alarms:,.0f} of {others:,.0f} others."

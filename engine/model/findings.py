@@ -60,7 +60,7 @@ def doubts(model: Model) -> list[Finding]:
 
     `doubtful_model` is a fault, `uncertain_model` a weakness; `not_validated` and `untested` say that nobody looked.
     """
-    judgements = sorted(judge(model.track_record, model.fitted), key=lambda judgement: judgement.grade != "poor")
+    judgements = sorted(judge(model), key=lambda judgement: judgement.grade != "poor")
     findings = [
         Finding("doubtful_model" if judgement.grade == "poor" else "uncertain_model", judgement.warning)
         for judgement in judgements

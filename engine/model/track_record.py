@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 SchemeKind = Literal["bootstrap", "folds", "holdout"]
+RecordKind = Literal[SchemeKind, "external"]  # "holdout" is also a validation set; "external" is another file
 
 
 @dataclass(frozen=True)
 class TrackRecord:
     """Validated performance as the bedside shows it. None where a figure is undefined or no longer applies."""
 
-    scheme: SchemeKind
+    scheme: RecordKind
     auc: float
     auc_low: float | None
     auc_high: float | None

@@ -1,6 +1,6 @@
 """The one rule for how far a model can be trusted. The verdict and the warnings at the bedside both follow it.
 
-It reads only what a saved model carries. `training` is None where just the record of other patients counts.
+It reads only what a saved model carries. `fit` is None where just the record of other patients counts.
 """
 
 import math
@@ -9,8 +9,8 @@ from typing import Literal
 
 from ..formatting import listed, percent
 from ..i18n import _
-from .inference import Z, null_log_likelihood
-from .model import Training
+from .inference import Z, likelihood_ratio
+from .model import Model
 from .track_record import TrackRecord
 
 Grade = Literal["good", "caution", "poor", "advice"]
@@ -35,33 +35,43 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class Signal:
-    """The likelihood-ratio χ² of a fit, in patients rather than rows, and what noise alone would give."""
+class FitStrength:
+    """What the fit itself says of a model, in patients rather than rows."""
 
-    statistic: float
-    freedom: float
+    chi_square: float  # the likelihood ratio's
+    freedom: float  # the χ² that noise alone would give
+    tiny: bool  # one outcome has very few patients
+    separated: bool
+    several_peaks: bool
 
 
-def signal_of(training: Training) -> Signal:
-    null = training.rows * null_log_likelihood(training.events / training.rows)
-    statistic = max(2 * (training.log_likelihood - null), 0) * training.patients / training.rows
-    shrunk = training.workflow.recipe.penalised and not training.workflow.selection.chain
+def strength_of(model: Model) -> FitStrength:
+    training = model.training
+    per_row, rarer = training.patients / training.rows, min(training.events, training.rows - training.events)
+    shrunk = model.recipe.penalised and not training.workflow.selection.chain
     # Shrunken coefficients gain up to twice their effective number from noise.
     freedom = min(2 * (training.freedom - 1), training.candidate_terms) if shrunk else training.candidate_terms
-    return Signal(statistic, max(freedom, 1))
+    return FitStrength(
+        max(likelihood_ratio(model) * per_row, 1e-9),
+        max(freedom, 1),
+        tiny=rarer * per_row < FEWEST_OF_AN_OUTCOME,
+        separated=training.separation is not None,
+        several_peaks=training.several_peaks,
+    )
 
 
-def judge(record: TrackRecord | None, training: Training | None) -> list[Judgement]:
-    return [discrimination(record, training), calibration(record, training), calls(record, training)]
+def judge(model: Model) -> list[Judgement]:
+    fit = strength_of(model) if model.fitted else None
+    return [aspect(model.track_record, fit) for aspect in (discrimination, calibration, calls)]
 
 
-def discrimination(record: TrackRecord | None, training: Training | None) -> Judgement:
-    if _could_be_chance(record, training):
+def discrimination(record: TrackRecord | None, fit: FitStrength | None) -> Judgement:
+    if _could_be_chance(record, fit):
         warning = _("This model has not been shown to do much better than chance. Do not rely on it.")
         return Judgement("poor", _("Not shown to do much better than chance"), warning=warning)
     if record is None:
         return Judgement("caution", _("Not validated"))
-    if record.auc_low is None or (training and _is_tiny(training)):
+    if record.auc_low is None or (fit and fit.tiny):
         warning = _("This model's AUC comes from too few patients, or is too perfect, to be relied on.")
         return Judgement("caution", _("Separates these patients, but may not do so for others"), warning=warning)
     if record.auc < FAIR_AUC:
@@ -72,8 +82,8 @@ def discrimination(record: TrackRecord | None, training: Training | None) -> Jud
     )
 
 
-def calibration(record: TrackRecord | None, training: Training | None) -> Judgement:
-    if training and (fault := _unsound_fit(training)):
+def calibration(record: TrackRecord | None, fit: FitStrength | None) -> Judgement:
+    if fit and (fault := _unsound_fit(fit)):
         return fault
     if record is None:
         return Judgement("caution", _("Not validated"))
@@ -86,7 +96,7 @@ def calibration(record: TrackRecord | None, training: Training | None) -> Judgem
         reason = _("The calibration slope cannot be estimated from these patients.")
         warning = _("This model's probabilities could not be checked. Treat this one as rough.")
         return Judgement("caution", _("Probabilities could not be checked"), reason, warning)
-    low, high = _slope_limits(record.slope, record, training)
+    low, high = _slope_limits(record.slope, record, fit)
     if fault := _miscalibration(record, record.slope, low, high):
         return fault
     sound = SOUND_SLOPES[0] <= record.slope <= SOUND_SLOPES[1] and abs(record.intercept or 0) <= SOUND_INTERCEPT
@@ -96,7 +106,7 @@ def calibration(record: TrackRecord | None, training: Training | None) -> Judgem
     return _too_few("caution")
 
 
-def calls(record: TrackRecord | None, training: Training | None) -> Judgement:
+def calls(record: TrackRecord | None, fit: FitStrength | None) -> Judgement:
     """The cut-off."""
     if record is None or record.sensitivity is None or record.specificity is None:
         return Judgement("caution", _("Not validated"))
@@ -113,39 +123,33 @@ def calls(record: TrackRecord | None, training: Training | None) -> Judgement:
     if record.sensitivity + record.specificity - 1 < WEAKEST_YOUDEN:
         warning = _("This model's positive and negative calls are little better than guesses.")
         return Judgement("caution", _("Calls are little better than guesses"), warning=warning)
-    if training and _is_tiny(training):
+    if fit and fit.tiny:
         return Judgement("caution", _("Too few patients to tell"))
     return Judgement("good", _("Finds most cases"))
 
 
-def _could_be_chance(record: TrackRecord | None, training: Training | None) -> bool:
+def _could_be_chance(record: TrackRecord | None, fit: FitStrength | None) -> bool:
     if record and (record.auc < WEAKEST_AUC or (record.auc_low is not None and record.auc_low <= 0.5)):
         return True
-    if training is None or (record and record.scheme != "bootstrap"):
+    if fit is None or (record and record.scheme != "bootstrap"):
         return False
     # With few events per term the bootstrap leaves even pure noise an AUC near 0.6, so the fit itself must
     # beat noise by two standard deviations, which is a test at about 5%.
-    signal = signal_of(training)
-    return signal.statistic < signal.freedom + 2 * math.sqrt(2 * signal.freedom)
+    return fit.chi_square < fit.freedom + 2 * math.sqrt(2 * fit.freedom)
 
 
-def _is_tiny(training: Training) -> bool:
-    rarer = min(training.events, training.rows - training.events)
-    return rarer * training.patients / training.rows < FEWEST_OF_AN_OUTCOME
-
-
-def _unsound_fit(training: Training) -> Judgement | None:
-    if training.separation:
+def _unsound_fit(fit: FitStrength) -> Judgement | None:
+    if fit.separated:
         reason = _("The predictors tell some patients' outcome exactly, and then no validation can check the risks.")
         warning = _(
             "This model's predictors told some of its patients' outcomes exactly, "
             "so its probabilities could not be checked. Treat this one as rough."
         )
         return Judgement("poor", _("Probabilities cannot be checked"), reason, warning)
-    if training.several_peaks:
+    if fit.several_peaks:
         warning = _("This model is unstable: quite different ones fit its patients about as well.")
         return Judgement("poor", _("Probabilities cannot be checked"), warning, warning)
-    return _too_few("poor") if _is_tiny(training) else None
+    return _too_few("poor") if fit.tiny else None
 
 
 def _too_few(grade: Grade) -> Judgement:
@@ -156,11 +160,11 @@ def _too_few(grade: Grade) -> Judgement:
     return Judgement(grade, _("Too few patients to tell"), reason, warning)
 
 
-def _slope_limits(slope: float, record: TrackRecord, training: Training | None) -> tuple[float, float]:
+def _slope_limits(slope: float, record: TrackRecord, fit: FitStrength | None) -> tuple[float, float]:
     """Where the record has none, as in a version 1 file, the slope's standard error is about 1/√χ²."""
     if record.slope_low is not None and record.slope_high is not None:
         return record.slope_low, record.slope_high
-    reach = Z / math.sqrt(max(signal_of(training).statistic, 1e-9)) if training else math.inf
+    reach = Z / math.sqrt(fit.chi_square) if fit else math.inf
     return slope - reach, slope + reach
 
 

@@ -49,8 +49,9 @@ class Tile(QFrame):
         grid.setColumnMinimumWidth(position, SMALLEST_PLOT + 2 * MARGIN)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         for line, content in enumerate((self.answer, self.figure, self.text, self._buttons)):
-            cell = holding(column(content))
-            cell.setContentsMargins(MARGIN, MARGIN * (line == 0), MARGIN, MARGIN * (line == 3))
+            inside, side = column(content), MARGIN * (line > 0)
+            inside.setContentsMargins(side, 0, side, MARGIN * (line == 3))
+            cell = holding(inside)
             policy = cell.sizePolicy()
             policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
             cell.setSizePolicy(policy)

@@ -147,3 +147,24 @@ def test_riley_matches_pmsampsize():
         assert size.needed == max(case["sizes"])
     with pytest.raises(Refusal, match=r"below 0\.750"):
         riley(5, 0.5, 0.8)
+
+
+def test_calibration_intervals_match_statsmodels(whole):
+    logits, diseased = 0.7 * whole.logits() + 0.4, whole.cohort.diseased
+    estimates = assess(logits, diseased, 0.5, fitted_here=False).performance.estimates
+    offset = sm.GLM(diseased * 1.0, np.ones(len(logits)), sm.families.Binomial(), offset=logits).fit()
+    assert_allclose(estimates["slope"][1:], logit_fit(logits, diseased).conf_int()[1], atol=1e-6)
+    assert_allclose(estimates["intercept"][1:], offset.conf_int()[0], atol=1e-5)
+    assert estimates["observed_to_expected"].value == pytest.approx(diseased.sum() / expit(logits).sum())
+
+
+def test_the_band_of_a_true_model_holds_the_diagonal_about_95_times_in_100():
+    random, inside = np.random.default_rng(0), []
+    for _cohort in range(150):
+        logits = random.normal(-0.5, 1, 400)
+        assessment = assess(logits, random.random(400) < expit(logits), 0.5, fitted_here=False)
+        (low, high), predicted = assessment.performance.band, assessment.performance.predicted
+        inside.append((low <= predicted) & (predicted <= high))
+    assert 0.93 < np.mean(inside) < 0.975
+    histogram = assessment.histogram
+    assert_allclose(histogram.cases + histogram.controls, np.histogram(expit(logits), histogram.edges)[0])

@@ -117,7 +117,12 @@ def test_advice_on_the_cutoff_finds_the_missed_cases(qtbot, session, tmp_path):
 
 
 def test_with_a_validation_set_both_sets_are_shown(qtbot, page, session):
-    session.open_table(with_random_set(session.table, 0.3, 1), None, Spec(holdout="Set"), trained=True)
+    session.open_table(
+        with_random_set(session.table, 0.3, 1),
+        None,
+        Spec(holdout="Set", scheme=Scheme("folds", folds=3, repeats=1)),
+        trained=True,
+    )
     settle(qtbot, session)
     curves = section(qtbot, page, "curves")
     for figure in (curves.roc, curves.calibration, curves.decision):
