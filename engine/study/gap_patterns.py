@@ -47,7 +47,9 @@ class Imputed:
         """The distinct values, and each one's share of the observed and of the imputed, as two rows."""
         values = np.union1d(self.observed, self.imputed)
         groups = self.observed, self.imputed
-        return values, np.array([np.bincount(values.searchsorted(each), None, len(values)) / len(each) for each in groups])
+        return values, np.array(
+            [np.bincount(values.searchsorted(each), None, len(values)) / len(each) for each in groups]
+        )
 
 
 @part(Analysis.sets)
@@ -97,4 +99,6 @@ def imputed_values(analysis: Analysis) -> list[Imputed]:
         imputed = filling.donors[spread_sample(filling.choices.ravel(), MOST_VALUES)]
         return Imputed(cohort.variables[position], observed.astype(float), imputed.astype(float))
 
-    return [compared(position, filling) for position in gap_counts(cohort) if (filling := completions.fillings[position])]
+    return [
+        compared(position, filling) for position in gap_counts(cohort) if (filling := completions.fillings[position])
+    ]

@@ -16,7 +16,7 @@ from ..explain.contributions import value_text
 from ..explain.effects import Contrast
 from ..explain.readouts import Readout
 from ..explain.surface import varying
-from ..formatting import UNDEFINED, fixed, number, p_value, percent, ratio, with_interval
+from ..formatting import UNDEFINED, fixed, number, p_value, percent, ratio, risk, with_interval
 from ..i18n import _
 from ..model.fitting import Fit, fit, profiles_of
 from ..model.inference import LogOdds, has_inference, log_odds, missing_information
@@ -55,7 +55,7 @@ def gap_table(cohort: Cohort) -> Readout:
         checkpoint()
         events = np.count_nonzero(cohort.diseased & gaps_of(cohort.columns[position]))
         known = percent((cohort.events - events) / (len(cohort) - count)) if count < len(cohort) else UNDEFINED
-        missing = f"{count:,} ({percent(count / len(cohort))})"
+        missing = f"{count:,} ({risk(count / len(cohort))})"
         rows.append((cohort.variables[position].title, missing, known, percent(events / count)))
     header = _("Predictor"), _("Missing"), _("Events where measured"), _("Events where missing")
     note = _("Where the last two columns differ, leaving out incomplete rows changes the share with the outcome.")
@@ -125,7 +125,9 @@ def comparison_table(analysis: Analysis) -> Readout | None:
             checkpoint()
             alone = _in_rival(rival, model, position, contrast) if rival else LogOdds(math.nan)
             vector = _difference(model, model.training_range.typical, position, contrast)
-            lost = percent(missing_information(model, vector), 0) if has_inference(model) and vector.any() else UNDEFINED
+            lost = (
+                percent(missing_information(model, vector), 0) if has_inference(model) and vector.any() else UNDEFINED
+            )
             odds = (ratio(each.odds_ratio, each.low, each.high) for each in (contrast.multivariable, alone))
             rows.append((effect.variable.title, effect.describe(contrast), *odds, lost))
     header = (
@@ -161,7 +163,10 @@ def _in_rival(rival: Fit, model: Model, position: int, contrast: Contrast) -> Lo
     if position not in positions:
         return LogOdds(math.nan)
     place = positions.index(position)
-    if model.variables[position].levels and not np.isin([contrast.start, contrast.to], rival.cohort.columns[place]).all():
+    if (
+        model.variables[position].levels
+        and not np.isin([contrast.start, contrast.to], rival.cohort.columns[place]).all()
+    ):
         return LogOdds(math.nan)
     vector, profile = _difference(rival.model, model.training_range.typical[positions], place, contrast), None
     if not vector.any():

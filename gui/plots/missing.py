@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.explain.contributions import value_text
-from engine.formatting import percent
+from engine.formatting import risk
 from engine.i18n import _
 from engine.study.gap_patterns import Imputed, Patterns
 from gui.plots.items import faded
@@ -31,7 +31,7 @@ def draw_patterns(plot: Plot, patterns: Patterns) -> None:
     plot.set_axes(name, "", (-0.5, width - 0.5), (0.5 - height, 0.5), padding=0.005)
     plot.x_axis.name_ticks([(place, f"{count:,}") for place, count in enumerate(patterns.counts)])
     pairs = zip(patterns.variables, patterns.shares, strict=True)
-    names = (f"{brief(variable.title, 140)}  {percent(share)}" for variable, share in pairs)
+    names = (f"{brief(variable.title, 140)}  {risk(share)}" for variable, share in pairs)
     plot.y_axis.name_ticks([(-line, text) for line, text in enumerate(names)])
     for cells, fill, key in (
         (patterns.lacking, faded(plot.theme.accent, 1), _("Missing")),
@@ -52,10 +52,10 @@ def _draw_histograms(plot: Plot, values: Imputed) -> None:
         edges = np.concatenate([distinct[:1] - half[0], distinct[:-1] + half, distinct[-1:] + half[-1]])
     else:
         # A few extreme values would squeeze all the others into one bar, so the end bars hold them.
-        low, high = np.quantile(distinct, [0.005, 0.995])
+        low, high = np.quantile(values.observed, [0.002, 0.998], method="nearest")
         step = np.diff(distinct).min()  # every bar spans as many possible values
-        width = step * np.ceil((high - low) / MOST_BINS / step)
-        edges = distinct[distinct.searchsorted(low)] - step / 2 + width * np.arange((high - low) // width + 2)
+        width = step * max(np.ceil((high - low) / MOST_BINS / step), 1)
+        edges = low - step / 2 + width * np.arange((high - low) // width + 2)
     observed, imputed = (
         np.histogram(each.clip(edges[0], edges[-1]), edges)[0] / len(each) for each in (values.observed, values.imputed)
     )

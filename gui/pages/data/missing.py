@@ -67,13 +67,15 @@ class MissingPanel(Panel):
         self.predictor.activated.connect(self._draw_imputed)
         self.imputed.heading.insertWidget(2, self.predictor)
         tables = column(
-            row(self.train, None), self._imputation.status, self.comparison, self.gaps, self.completeness, None, spacing=14
+            row(self.train, None), self._imputation.status, self.comparison, self.completeness, None, spacing=14
         )
         halves = row(spacing=28)
         halves.addLayout(tables, 6)
-        halves.addLayout(column(self.patterns, self.imputed, self.values, None, spacing=14), 5)
+        halves.addLayout(column(self.patterns, self.imputed, self.values, self.gaps, None, spacing=14), 5)
         self._body = holding(halves)
-        self.setLayout(column(scrolling(column(controls, self._survey.status, self._body, None, spacing=14, margin=12))))
+        self.setLayout(
+            column(scrolling(column(controls, self._survey.status, self._body, None, spacing=14, margin=12)))
+        )
         self.follow(session.data_changed, session.spec_changed, session.fit_changed)
         self.follow(self._survey.changed, self._imputation.changed)
 

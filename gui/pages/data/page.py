@@ -10,6 +10,7 @@ from engine.i18n import N_, _
 from engine.table.questions import Unanswered
 from gui.pages.data.cohort import CohortPanel
 from gui.pages.data.formulas import FormulasPanel
+from gui.pages.data.missing import MissingPanel
 from gui.pages.data.questions import QuestionsPanel
 from gui.pages.data.rules import RulesPanel
 from gui.pages.data.section import LinkedPanel
@@ -27,6 +28,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Session], QWidget]]] = {
     "table": (N_("Whole table"), lambda _session: QWidget()),
     "formulas": (N_("Formulas"), FormulasPanel),
     "rules": (N_("Inclusion rules"), RulesPanel),
+    "missing": (N_("Missing values"), MissingPanel),
     "cohort": (N_("Table 1"), CohortPanel),
 }
 UNLIMITED = 2**24 - 1  # Qt's greatest height
