@@ -1,10 +1,9 @@
 """From parsed arguments to the tables, models and values that they name."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import cast
 
-from engine.cohort.typed import parse_value
 from engine.errors import Refusal
 from engine.evaluation.external import ExternalValidation, evaluate
 from engine.formatting import listed
@@ -20,6 +19,11 @@ from engine.table.names import name_key
 from engine.table.table import ReadOptions, Table
 
 READING = ("encoding", "separator", "header", "sheet", "decimal", "skip_rows", "hidden")
+
+
+def add_extrapolate(parser: ArgumentParser) -> None:
+    help_text = _("accept values far outside the training range, which are otherwise taken for slips of unit")
+    parser.add_argument("--extrapolate", action="store_true", help=help_text)
 
 
 def options_of(given: Namespace) -> Options:
@@ -59,47 +63,53 @@ def model_of(path: Path, name: str | None = None) -> Model:
 
 
 def mapping_of(given: Namespace, table: Table, model: Model) -> dict[str, int | None]:
-    from engine.cohort.matching import match_columns
+    from engine.model.new_patients import columns_for
 
     named = {name_key(name): table.find(column) for name, column in pairs(given.map or (), table)}
-    matched = match_columns(table, model.variables, model.outcome)
-    return {name: named.get(name_key(name), position) for name, position in matched.items()}
+    if unknown := named.keys() - {name_key(field.name) for field in model.inputs_with_idle}:
+        raise _not_an_input(min(unknown), model)
+    return {name: named.get(name_key(name), position) for name, position in columns_for(model, table).items()}
 
 
 def evaluations_of(given: Namespace, *paths: Path) -> list[ExternalValidation]:
-    from engine.cohort.matching import cohort_for
+    from engine.model.new_patients import external_cohort
 
     models, table = [model_of(path, given.name) for path in paths], table_of(given)
-    choices = choices_of(table, options_of(given))
+    choices, extrapolate = choices_of(table, options_of(given)), getattr(given, "extrapolate", False)
     return [
-        evaluate(model, cohort_for(table, model.variables, model.outcome, mapping_of(given, table, model), choices))
+        evaluate(model, external_cohort(model, table, mapping_of(given, table, model), choices, extrapolate))
         for model in models
     ]
 
 
-def values_of(texts: list[str], model: Model) -> list[float]:
+def texts_of(arguments: list[str], model: Model) -> list[str]:
     """Values in the model's order, or NAME=VALUE in any order. Names and categories may themselves hold a `=`."""
-    variables = model.variables
-    names = listed(variable.name for variable in variables)
-    if len(texts) != len(variables):
-        message = _("Give one value for each of the model's predictors: {names}. Values given: {count}.")
-        raise Refusal(message.format(names=names, count=len(texts)))
-    places = {name_key(name): i for i, variable in enumerate(variables) for name in (variable.title, variable.name)}
-    places |= {variable.name: i for i, variable in enumerate(variables)}
+    inputs = model.inputs_with_idle
+    known = {name_key(name): field.name for field in inputs for name in (field.title, field.name)}
+    known |= {field.name: field.name for field in inputs}
 
-    def named(text: str) -> tuple[int, str] | None:
+    def named(text: str) -> tuple[str, str] | None:
         for cut in reversed(range(len(text))):
-            if text[cut] in "=＝" and (place := places.get(text[:cut], places.get(name_key(text[:cut])))) is not None:
-                return place, text[cut + 1 :]
+            if text[cut] in "=＝" and (name := known.get(text[:cut], known.get(name_key(text[:cut])))) is not None:
+                return name, text[cut + 1 :]
         return None
 
-    if any(entries := [named(text) for text in texts]):
+    if any(entries := [named(text) for text in arguments]):
         if None in entries:
-            message = _("“{text}” does not name one of the model's predictors: {names}.")
-            raise Refusal(message.format(text=texts[entries.index(None)], names=names))
-        by_place = dict(filter(None, entries))
-        texts = [by_place.get(place, "") for place in range(len(variables))]
-    return [parse_value(variable, text) for variable, text in zip(variables, texts, strict=True)]
+            raise _not_an_input(arguments[entries.index(None)], model)
+        by_name = dict(filter(None, entries))
+    else:
+        order = inputs if len(arguments) == len(inputs) else model.inputs
+        by_name = {field.name: text for field, text in zip(order, arguments, strict=False)}
+    if len(by_name) != len(arguments) or any(field.name not in by_name for field in model.inputs):
+        message = _("Give one value for each of: {names}. Type ? for one that is not available. Values given: {count}.")
+        raise Refusal(message.format(names=listed(field.name for field in model.inputs), count=len(arguments)))
+    return [by_name[field.name] for field in model.inputs]
+
+
+def _not_an_input(text: str, model: Model) -> Refusal:
+    message = _("“{text}” does not name one of the model's predictors: {names}.")
+    return Refusal(message.format(text=text, names=listed(field.name for field in model.inputs)))
 
 
 def check_targets(given: Namespace) -> None:

@@ -13,7 +13,6 @@ from gui.dialogs.patient import PatientDialog
 from gui.dialogs.prompts import tell
 from gui.documents import Documents
 from gui.menus import Menus
-from gui.pages.patients.bedside import Bedside
 from gui.pages.welcome import Welcome
 from gui.preferences import apply_preferences
 from gui.session import Session
@@ -54,9 +53,6 @@ class MainWindow(QMainWindow):
         if workspace.current != "train" and hasattr(page := workspace.page("patients"), "new_patient"):
             self.go_to("patients")
             page.new_patient()
-            return
-        if isinstance(bedside := self.pages.currentWidget(), Bedside):
-            bedside.form.fields.clear()
             return
         shown = [dialog for dialog in self.findChildren(PatientDialog) if dialog.isVisible()]
         dialog = shown[0] if shown else PatientDialog(self, self.session)
@@ -127,7 +123,7 @@ class MainWindow(QMainWindow):
         if self.session.opened_model and find_spec("gui.pages.patients.page"):
             self.go_to("patients")
             return self.prepare_workspace()
-        return Bedside(self.session.opened_model) if self.session.opened_model else Welcome(self.documents)
+        return Welcome(self.documents)
 
     def _show_title(self) -> None:
         name = self.session.name.replace("[*]", "[*][*]")

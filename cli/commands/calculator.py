@@ -4,7 +4,8 @@ from argparse import Namespace
 
 from cli import shared_arguments as shared
 from cli.inputs import model_of
-from cli.output import Output, saved_output
+from cli.output import Output, saved_text
+from engine.explain.disclosure import disclosure, disclosure_text
 
 
 def declare(parser: shared.Parser) -> None:
@@ -16,5 +17,7 @@ def declare(parser: shared.Parser) -> None:
 def run(given: Namespace) -> Output:
     from engine.calculator import write_calculator
 
-    write_calculator(model_of(given.model, given.name), given.out)
-    return saved_output(given.out)
+    model = model_of(given.model, given.name)
+    write_calculator(model, given.out)
+    record = {"saved": str(given.out), "text": dict(disclosure(model))}
+    return Output(record, [disclosure_text(model), saved_text(given.out)])

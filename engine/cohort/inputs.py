@@ -8,12 +8,13 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Indices, Values
 from ..formulas.columns import bound_column
+from ..formulas.dates import format_date
 from ..formulas.kinds import Use
 from ..formulas.parsing import parse
 from ..formulas.syntax import Call, Name, Text, walk
 from ..table.column import Column
 from ..table.missing import numeric_codes
-from ..table.numbers import read_number
+from ..table.numbers import format_number, read_number
 from ..table.table import Table
 from .cohort import Variable
 
@@ -86,6 +87,14 @@ class Input(Variable):
     @property
     def is_yes_or_no(self) -> bool:
         return self.span is not None and self.span.two_valued and (self.span.low, self.span.high) == (0, 1)
+
+    def text(self, value: Any) -> str:
+        """A value that is no gap, as it would be typed."""
+        if self.kind == "category":
+            return self.levels[int(value)]
+        if self.kind == "text":
+            return str(value)
+        return format_date(float(value)) if self.kind == "date" else format_number(value)
 
     def lacking(self, values: Values) -> Flags:
         """A gap is NaN in a number or a date, -1 in a category and None in a text."""

@@ -7,20 +7,24 @@ import numpy as np
 
 from ..arrays import Flags, Indices, Values
 from ..errors import Refusal
+from ..formulas.inputs import column_values
 from ..i18n import _
 from ..limits import MAX_TERMS
 from ..progress import checkpoint
 from ..table.cells import paced, per_row
 from ..table.choices import Choices, with_gaps_declared, with_positive
-from ..table.column import Column, Kind
+from ..table.column import Column
 from ..table.names import is_made_up, listing
 from ..table.numbers import read_number
 from ..table.questions import Unanswered, stray_cells, which_positive
+from ..table.row_doubts import reading_doubts
 from ..table.table import Table
-from ..table.vocabulary import fold, plain_meanings
+from ..table.vocabulary import fold, plain_meanings, tidy
 from .building import at_rows, outcome_in, with_patients
 from .cohort import Cohort, Outcome, Variable
+from .inputs import Input
 from .rows import Flow
+from .typed import Entry, parse_entry
 
 ColumnMap = Mapping[str, int | None]
 
@@ -29,39 +33,34 @@ _NO_CHOICES = Choices()
 
 @dataclass(frozen=True, eq=False)
 class Patients:
-    """Every row of a table. Where a row is not `usable`, its entries in `columns` mean nothing."""
+    """Every row of a table, read as `typed.parse_entry` reads one patient. A cell with a fault is also a gap."""
 
-    variables: tuple[Variable, ...]
+    inputs: tuple[Input, ...]
     columns: tuple[Values, ...]
-    usable: Flags
     sources: tuple[Column, ...]
-    gaps: tuple[Flags, ...]
     faults: tuple[Flags, ...]  # stray text, or a category that the model does not know
 
-    def __len__(self) -> int:
-        return len(self.usable)
+    @property
+    def faulty(self) -> Flags:
+        return np.asarray(np.logical_or.reduce(self.faults))
+
+    @property
+    def usable(self) -> Flags:
+        return ~np.asarray(np.logical_or.reduce(list(map(Input.lacking, self.inputs, self.columns))))
 
     def reason(self, row: int) -> str:
-        """Why a row cannot be scored, or "" if it can."""
-        sentences = []
-        for variable, source, gaps, faults in zip(self.variables, self.sources, self.gaps, self.faults, strict=True):
-            if gaps[row]:
-                sentence = _("No value for {field}.")
-            elif faults[row] and variable.levels:
-                sentence = _("{field}: “{text}” is not one of the model's categories ({levels}).")
-            elif faults[row]:
-                sentence = _("{field}: “{text}” is not a number.")
-            else:
-                continue
-            levels = listing(variable.levels)
-            sentences.append(sentence.format(field=variable.title, text=source.text(row), levels=levels))
-        return " ".join(sentences)
+        """What is wrong with a row's cells, or "" if nothing is."""
+        parts = zip(self.inputs, self.sources, self.faults, strict=True)
+        return " ".join(_fault(field, source.text(row)) for field, source, faults in parts if faults[row])
 
-    def reasons(self) -> list[str]:
-        reasons = [""] * len(self)
-        for row in paced(np.flatnonzero(~self.usable).tolist()):
-            reasons[row] = self.reason(row)
-        return reasons
+
+def _fault(field: Input, text: str) -> str:
+    try:
+        parse_entry(field, text)
+    except Refusal as refusal:
+        return str(refusal)
+    # It can be read alone, but not by this file's way of writing numbers or dates.
+    return _("{field}: “{text}” is not written like the rest of its column.").format(field=field.title, text=text)
 
 
 def match_columns(table: Table, variables: Sequence[Variable], outcome: Outcome) -> dict[str, int | None]:
@@ -136,21 +135,43 @@ def _matched(table: Table, variables: Sequence[Variable], mapping: ColumnMap) ->
         index = mapping[variable.name] or 0
         column = table.columns[index]
         missing, censored = (*column.missing, *variable.missing), column.censored or variable.censored
-        kind: Kind = "category" if variable.levels else "number"
-        matched.append((index, replace(column, kind=kind, missing=missing, censored=censored)))
+        kind = variable.kind if isinstance(variable, Input) else Input.of(variable).kind
+        merged = (*variable.aliases, *column.merged)
+        matched.append((index, replace(column, kind=kind, missing=missing, censored=censored, merged=merged)))
     return matched
 
 
-def _read(variable: Variable, column: Column) -> tuple[Values, Flags, Flags]:
-    """The values, the gaps and the faults."""
+def _read(field: Input, column: Column) -> tuple[Values, Flags]:
+    """The values and the faults."""
     checkpoint()
-    if not variable.levels:
-        measurements = column.measurements
-        faults = np.zeros(len(measurements.values), bool)
-        faults[measurements.stray_rows] = True
-        return measurements.values, np.isnan(measurements.values) & ~faults, faults
+    if field.kind == "category":
+        return _categories(field, column)
+    values, unreadable = column_values(column, field.use)
+    if field.kind == "number":
+        if field.second_unit and tidy(column.unit) == tidy(field.second_unit.unit):
+            values = values / field.second_unit.factor
+        if len(unreadable):
+            values = values.copy()
+            words = column.cells.take(unreadable).as_coded.compact()
+            spelt = [_with_unit(field, text) for text in paced(words.texts)]
+            values[unreadable] = per_row(spelt, words.codes, np.nan, float)
+            unreadable = unreadable[np.isnan(values[unreadable])]
+    faults = np.zeros(len(values), bool)
+    faults[unreadable] = True
+    return values, faults
+
+
+def _with_unit(field: Input, text: str) -> Entry:
+    """A cell such as "5.5 mmol/L" or "yes". A bare number that the file's decimal mark rules out stays unread."""
+    try:
+        return parse_entry(field, text) if read_number(text) is None else np.nan
+    except Refusal:
+        return np.nan
+
+
+def _categories(field: Input, column: Column) -> tuple[Values, Flags]:
     levels = column.levels
-    known = {fold(level): position for position, level in enumerate(variable.levels)}
+    known = {fold(level): position for position, level in enumerate(field.levels)}
     places = [
         known.get(fold(name), known.get(key, -1)) for name, key in paced(zip(levels.names, levels.keys, strict=True))
     ]
@@ -159,38 +180,49 @@ def _read(variable: Variable, column: Column) -> tuple[Values, Flags, Flags]:
         coded = column.cells.as_coded
         dashes = per_row([fold(text) == "-" for text in paced(coded.texts)], coded.codes, False, bool)
         positions[dashes], gaps[dashes] = known["-"], False
-    return positions.clip(min=0), gaps, (positions < 0) & ~gaps
+    return positions, (positions < 0) & ~gaps
 
 
 def patients_in(table: Table, variables: Sequence[Variable], mapping: ColumnMap) -> Patients:
-    sources = tuple(column for _index, column in _matched(table, variables, mapping))
-    columns, gaps, faults = zip(*map(_read, variables, sources), strict=True)
-    unusable = np.zeros(len(table), bool)
-    for flags in (*gaps, *faults):
-        unusable |= flags
-    return Patients(tuple(variables), columns, ~unusable, sources, gaps, faults)
+    inputs = tuple(each if isinstance(each, Input) else Input.of(each) for each in variables)
+    sources = tuple(column for _index, column in _matched(table, inputs, mapping))
+    columns, faults = zip(*map(_read, inputs, sources), strict=True)
+    return Patients(inputs, columns, sources, faults)
 
 
-def cohort_for(
-    table: Table, variables: Sequence[Variable], outcome: Outcome, mapping: ColumnMap, choices: Choices = _NO_CHOICES
-) -> Cohort:
-    """New patients with known outcomes, coded as the model's own were."""
+def patients_with_outcomes(
+    table: Table, inputs: Sequence[Variable], outcome: Outcome, mapping: ColumnMap, choices: Choices
+) -> tuple[Patients, Column]:
+    """And the outcome's column, coded as the model's own was. Whatever is unclear about them is asked."""
+    if doubts := list(reading_doubts(table)):
+        raise Unanswered(*doubts)
     table = with_gaps_declared(table, choices)
     index = outcome_position(table, outcome, mapping, choices)
     if index is None:
         message = _("The file has no column for the outcome, “{outcome}”. Name it with --outcome.")
         raise Refusal(message.format(outcome=outcome.title))
     target = replace(outcome_as_meant(table.columns[index], outcome, choices), role="outcome")
-    matched = dict(_matched(table, variables, mapping))
+    patients, matched = patients_in(table, inputs, mapping), dict(_matched(table, inputs, mapping))
     others = {i: replace(column, role="unused") for i, column in (dict(enumerate(table.columns)) | matched).items()}
     prepared = table.with_columns(others | {index: target})
-    numeric = [position for position, column in matched.items() if column.kind == "number"]
-    for question in (which_positive(prepared, index), *(stray_cells(prepared, position) for position in numeric)):
+    with_strays = [
+        mapping[field.name] or 0
+        for field, faults in zip(patients.inputs, patients.faults, strict=True)
+        if field.kind == "number" and faults.any()
+    ]
+    for question in (which_positive(prepared, index), *(stray_cells(prepared, position) for position in with_strays)):
         if question:
             raise Unanswered(question)
+    return patients, target
 
-    patients = patients_in(table, variables, mapping)
-    gaps = [(variable.title, flags) for variable, flags in zip(variables, patients.gaps, strict=True)]
+
+def cohort_for(
+    table: Table, variables: Sequence[Variable], outcome: Outcome, mapping: ColumnMap, choices: Choices = _NO_CHOICES
+) -> Cohort:
+    """New patients with known outcomes, coded as the model's own were."""
+    patients, target = patients_with_outcomes(table, variables, outcome, mapping, choices)
+    parts = zip(patients.inputs, patients.columns, patients.faults, strict=True)
+    gaps = [(field.title, field.lacking(values) & ~faults) for field, values, faults in parts]
     flow = Flow(table)
     flow.remove_incomplete(_("Outcome missing"), [(target.title, target.levels.codes < 0)])
     flow.remove_incomplete(_("A predictor missing"), gaps)

@@ -51,6 +51,17 @@ def unit_factors(field: Input) -> dict[str, float]:
     return {tidy(unit): factors[unit] for unit in sorted(factors, key=len, reverse=True) if unit.strip()}
 
 
+def in_second_unit(field: Input, text: str) -> str:
+    """What was typed while the second unit was chosen. A unit that was typed outranks the choice."""
+    if (
+        field.second_unit is None
+        or tidy(text) in ("", NOT_AVAILABLE)
+        or tidy(text).endswith(tuple(unit_factors(field)))
+    ):
+        return text
+    return f"{text} {field.second_unit.unit}"
+
+
 def stands_for_missing(variable: Variable, text: str) -> str:
     message = _("{field}: “{text}” is a code for a missing value in this model. Enter a measured value.")
     return message.format(field=variable.title, text=text)
@@ -70,7 +81,7 @@ def _measurement(field: Input, text: str) -> float:
             if (rest := tidy(text).removesuffix(unit).strip()) not in ("", tidy(text)):
                 digits, factor = rest, size
                 break
-    if factor == 1 and is_declared_missing(digits, field.missing):
+    if is_declared_missing(digits, field.missing):
         raise Refusal(_("“{text}” is a code for a missing value.").format(text=digits))
     limit = read_censored(digits, field.censored) if field.censored else None
     return (parse_number(digits) if limit is None else limit) / factor

@@ -14,6 +14,7 @@ from ..model.prediction import logits_of
 from ..solvers.objective import sigmoid
 
 NO_CHANGE = 0.005  # in the logit
+MOST_SHOWN = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ def contributions(model: Model, values: Sequence[float]) -> Contributions:
     That is exact without cross terms, and splits a two-way term equally between its predictors.
     """
     patient, typical = np.array(values, dtype=float)[:, None], model.training_range.typical[:, None]
+    patient = np.where(np.isnan(patient), typical, patient)
     switched = np.arange(len(values))[:, None] < np.arange(len(values) + 1)
     forwards = logits_of(model.design, model.theta, list(np.where(switched, patient, typical)))
     backwards = logits_of(model.design, model.theta, list(np.where(switched, typical, patient)))
@@ -48,12 +50,21 @@ class Influence:
         return _("raises risk") if self.change > 0 else _("lowers risk")
 
 
-def influences(model: Model, values: Sequence[float]) -> tuple[float, list[Influence]]:
-    """The typical patient's risk, and the contributions in words, largest first."""
-    found = contributions(model, values)
-    rows = zip(model.variables, values, found.changes.tolist(), strict=True)
-    worded = [Influence(f"{each.title} = {value_text(each, value)}", change) for each, value, change in rows]
-    return found.typical_risk, sorted(worded, key=lambda influence: -abs(influence.change))
+def influences(model: Model, values: Sequence[float]) -> list[Influence]:
+    """The largest contributions in words, largest first."""
+    parts = contributions(model, values)
+    rows = enumerate(zip(model.variables, values, parts.changes.tolist(), strict=True))
+    worded = [
+        Influence(f"{variable.title} = {value_text(variable, value)}", change)
+        for position, (variable, value, change) in rows
+        if position not in model.idle and not np.isnan(value)
+    ]
+    return sorted(worded, key=lambda influence: -abs(influence.change))[:MOST_SHOWN]
+
+
+def typical_patient_text(model: Model) -> str:
+    logit = logits_of(model.design, model.theta, list(model.training_range.typical[:, None]))
+    return _("Against a typical patient, whose risk is {risk}").format(risk=formatting.risk(float(sigmoid(logit)[0])))
 
 
 def value_text(variable: Variable, value: float) -> str:

@@ -144,11 +144,17 @@ class Model:
     @cached_property
     def inputs(self) -> tuple[Input, ...]:
         """What a user is asked for, in order of use."""
+        return self._inputs_of([each for position, each in enumerate(self.variables) if position not in self.idle])
+
+    @property
+    def inputs_with_idle(self) -> tuple[Input, ...]:
+        return self._inputs_of(self.variables)
+
+    def _inputs_of(self, variables: Sequence[Variable]) -> tuple[Input, ...]:
         known = {each.name: Input.of(each, span=self.span(position)) for position, each in enumerate(self.variables)}
         known |= {each.name: each for each in self.raw_inputs}
         units = {unit.name: unit for unit in self.second_units}
-        active = [variable for position, variable in enumerate(self.variables) if position not in self.idle]
-        names = dict.fromkeys(name for variable in active for name in self.input_names(variable))
+        names = dict.fromkeys(name for variable in variables for name in self.input_names(variable))
         return tuple(replace(known[name], second_unit=units.get(name)) for name in names)
 
     def span(self, position: int) -> Span | None:

@@ -17,11 +17,15 @@ from ..i18n import _
 from ..parallel import in_parallel
 from ..progress import checkpoint
 from ..solvers.objective import sigmoid
+from .derived import gaps_in
 from .findings import Finding, doubts
 from .inference import Z
+from .lacking import most_useful, risks_with_gaps
 from .model import Model
 from .origin import PointsScore
 from .risk_groups import RiskGroup, group_positions
+
+GRAVE = "doubtful_model"  # the code of the findings that are shown in red
 
 Caution = tuple[Finding, Flags]  # and the patients that it applies to
 
@@ -62,10 +66,30 @@ def logits_with_errors(model: Model, columns: Sequence[Values]) -> Floats:
 
 
 def logit_limits(model: Model, columns: Sequence[Values]) -> Floats:
-    """Three rows: each patient's logit, and the ends of its interval. NaN where values are too large."""
+    """Three rows: each patient's logit, and the ends of its interval. NaN where values are too large.
+
+    A gap is NaN in a number and -1 in a category.
+    """
     model.require_converged()
     logits, errors = logits_with_errors(model, columns)
-    return np.array([logits, logits - Z * errors, logits + Z * errors])
+    limits = np.array([logits, logits - Z * errors, logits + Z * errors])
+    if (lacking := np.logical_or.reduce(list(map(gaps_in, model.variables, columns)))).any():
+        limits[:, lacking] = risks_with_gaps(model, _with_idle_unknown(model, [each[lacking] for each in columns]))
+    limits[:, ~np.isfinite(limits[0])] = np.nan
+    return limits
+
+
+def most_useful_missing(model: Model, values: Sequence[float]) -> int:
+    """The position of the missing variable whose value would narrow one patient's interval most."""
+    return most_useful(model, [float(each[0]) for each in _with_idle_unknown(model, list(np.array(values)[:, None]))])
+
+
+def _with_idle_unknown(model: Model, columns: Sequence[Values]) -> list[Values]:
+    """The typical value that stands in for an idle variable must not be taken as a clue to the missing ones."""
+    return [
+        np.where(gaps_in(variable, values) | (position in model.idle), np.nan, values)
+        for position, (variable, values) in enumerate(zip(model.variables, columns, strict=True))
+    ]
 
 
 def risks(model: Model, columns: Sequence[Values]) -> Risks:

@@ -1,22 +1,29 @@
-"""Scoring every row of a table into a file."""
+"""Scoring every row of a table, and writing it with its results."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from ..cohort.matching import ColumnMap, patients_in
+from ..arrays import Flags, Values
+from ..cohort.matching import ColumnMap, Patients, patients_in
 from ..errors import Refusal
 from ..i18n import _, ngettext
 from ..progress import checkpoint, subtask
 from ..reading.opening import sha256_of
+from ..table.cells import paced
 from ..table.export import write_table
 from ..table.table import Table
 from .model import Model
-from .prediction import call, cautions, risks, too_large
+from .new_patients import FEWEST_TO_JUDGE, refuse_other_units
+from .origin import PointsScore
+from .prediction import call, total_points
+from .results import Results, can_impute, imputes_by_default, results
+from .risk_groups import group_positions
 
 # A model is never certain, so no probability is written as 0 or 1.
-_LEAST = 1e-15
+LEAST = 1e-15
 
 
 @dataclass(frozen=True)
@@ -49,37 +56,74 @@ class Scored:
         return " ".join(sentence.format(count=count) for sentence, count in zip(sentences, counts, strict=True))
 
 
-def score_table(model: Model, table: Table, mapping: ColumnMap, path: Path) -> Scored:
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    patients: Patients
+    results: Results
+
+    @cached_property
+    def scored(self) -> Flags:
+        return self.results.scored & ~self.patients.faulty
+
+    @cached_property
+    def notes(self) -> Values:
+        """Each row's cautions, or why it has no result."""
+        faulty = self.patients.faulty
+        notes, noted = np.full(len(faulty), "", object), np.zeros(len(faulty), bool)
+        reasons = [(obstacle.finding, obstacle.rows & ~faulty) for obstacle in self.results.obstacles]
+        for finding, flags in (*reasons, *((each, flags & self.scored) for each, flags in self.results.cautions)):
+            for rows in np.array_split(np.flatnonzero(flags), len(flags) // 50_000 + 1):
+                checkpoint()
+                first = ~noted[rows]
+                notes[rows[first]] = finding.message
+                notes[rows[~first]] += " " + finding.message
+                noted[rows] = True
+        for row in paced(np.flatnonzero(faulty).tolist()):
+            notes[row] = self.patients.reason(row)
+        return notes
+
+    @cached_property
+    def counts(self) -> Scored:
+        scored = int(self.scored.sum())
+        flagged = np.logical_or.reduce([flags for _finding, flags in self.results.cautions]) & self.scored
+        return Scored(scored, len(self.scored) - scored, int(flagged.sum()))
+
+    def columns(self) -> dict[str, Values]:
+        """What a scored file and Python's `predict` add to the patients. NaN or "" where there is no result."""
+        model, risks, scored = self.results.model, self.results.risks, self.scored
+        added = {name: np.where(scored, values.clip(LEAST, 1 - LEAST), np.nan) for name, values in vars(risks).items()}
+        if isinstance(model.origin, PointsScore):
+            added["points"] = np.where(scored, total_points(model.origin, self.results.columns), np.nan)
+        calls = np.array(["", call(False), call(True)], object)
+        added["prediction"] = calls[scored * (1 + (risks.probability >= model.cutoff))]
+        if model.risk_groups:
+            names = np.array(["", *(group.name for group in model.risk_groups)], object)
+            added["risk_group"] = names[scored * (1 + group_positions(model.risk_groups, risks.probability))]
+        return added | {"note": self.notes}
+
+
+def score_rows(
+    model: Model, table: Table, mapping: ColumnMap, extrapolate: bool = False, impute: bool | None = None
+) -> ScoredRows:
+    """By default, rows with gaps are scored only by a model that was trained with imputation."""
+    if impute and not can_impute(model):
+        raise Refusal(_("This model cannot estimate missing values. A model that is fitted and saved now can."))
+    patients = patients_in(table, model.inputs, mapping)
+    if not extrapolate and len(table) >= FEWEST_TO_JUDGE:
+        refuse_other_units(patients)
+    impute = imputes_by_default(model) if impute is None else impute
+    return ScoredRows(patients, results(model, patients.columns, extrapolate, impute))
+
+
+def write_scored(table: Table, rows: ScoredRows, path: Path) -> None:
     """Write `table`, which should have been read as typed, with each row's result beside it."""
     if _is_source(path, table):
         raise Refusal(
             _("{name} holds the patients being scored. Choose another name for the result.").format(name=path.name)
         )
     with subtask():
-        patients = patients_in(table, model.variables, mapping)
-        columns = patients.columns
-        if not patients.usable.all():
-            columns = tuple(np.where(patients.usable, values, 0) for values in columns)
-        found = risks(model, columns)
-        scored = patients.usable & ~np.isnan(found.probability)
-        notes = np.array(patients.reasons(), object)
-        notes[patients.usable & ~scored] = too_large()
-        flagged = np.zeros(len(table), bool)
-        for finding, flags in cautions(model, columns):
-            for rows in np.array_split(np.flatnonzero(flags & scored), len(table) // 50_000 + 1):
-                checkpoint()
-                first = ~flagged[rows]
-                notes[rows[first]] = finding.message
-                notes[rows[~first]] += " " + finding.message
-                flagged[rows] = True
-    figures = {
-        name: np.where(scored, values.clip(_LEAST, 1 - _LEAST), np.nan)
-        for name, values in (("probability", found.probability), ("low", found.low), ("high", found.high))
-    }
-    calls = np.array(["", call(False), call(True)], object)[scored * (1 + (found.probability >= model.cutoff))]
-    write_table(table, path, {**figures, "prediction": calls, "note": notes})
-    count = int(scored.sum())
-    return Scored(count, len(table) - count, int(flagged.sum()))
+        added = rows.columns()
+    write_table(table, path, added)
 
 
 def _is_source(path: Path, table: Table) -> bool:

@@ -112,11 +112,11 @@ def _origin_fits(model: Model) -> bool:
 
 def _inputs_fit(model: Model) -> bool:
     try:
-        inputs = {each.name: each for each in model.inputs}
+        inputs = {each.name: each for each in model.inputs_with_idle}
         groups = checked_groups(model.risk_groups)
     except (KeyError, Refusal):
         return False
-    plain = [each for each in model.variables if not model.is_derived(each) and each.name in inputs]
+    plain = [each for each in model.variables if not model.is_derived(each)]
     return (
         groups == model.risk_groups
         and all(0 < unit.factor < np.inf for unit in model.second_units)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from engine.cohort.matching import ColumnMap, match_columns, outcome_as_meant, outcome_position
+from engine.cohort.matching import ColumnMap, outcome_as_meant, outcome_position
 from engine.errors import Refusal
 from engine.i18n import _
 from engine.model.model import Model
+from engine.model.new_patients import columns_for
 from engine.reading.opening import SUFFIXES, read_table
 from engine.table.choices import Choices
 from engine.table.column import Column
@@ -41,6 +42,8 @@ def with_matched_file(
     """Nothing is asked if the names match and, where an `outcome` is needed, it is coded as the model's was."""
 
     def chosen(path: Path) -> None:
+        session.files.protect(path)
+
         def read(options: ReadOptions) -> Table:
             return read_table(path, options, as_typed)
 
@@ -70,7 +73,7 @@ def with_matched_file(
 
 
 def _matched(table: Table, model: Model, outcome: bool) -> tuple[Table, ColumnMap, bool]:
-    mapping = match_columns(table, model.variables, model.outcome)
+    mapping = columns_for(model, table)
     # Which of several sheets holds the patients is a guess, so it is shown.
     clear = None not in mapping.values() and len(table.source.sheets) < 2
     if clear and outcome:
@@ -103,7 +106,7 @@ class MappingDialog(QDialog):
         super().__init__(parent)
         self._tasks, self._model, self._table, self._accepted = tasks, model, table, accepted
         self._options = [(position, _with_examples(each)) for position, each in enumerate(table.columns)]
-        self._choices = {each.name: self._choice(each.caption, mapping[each.name]) for each in model.variables}
+        self._choices = {each.name: self._choice(each.caption, mapping[each.name]) for each in model.inputs}
         unmatched_first = sorted(self._choices.values(), key=lambda choice: choice.value is not None)
         self._form = form(*((choice.accessibleName(), choice) for choice in unmatched_first))
         self._outcome, self._disease, self._problem = None, DiseaseValues(), Notices()
@@ -117,7 +120,7 @@ class MappingDialog(QDialog):
             self._outcome = self._choice(_("Outcome"), outcome_position(table, model.outcome, mapping))
             self._outcome.activated.connect(self._list_values)
             self._form.insertRow(0, label(_("Outcome"), "strong"), self._outcome)
-            self._form.insertRow(1, label(_("Means disease")), self._disease)
+            self._form.insertRow(1, label(_("Means the event")), self._disease)
             self._list_values()
         name = table.source.name
         if len(table.source.sheets) > 1:

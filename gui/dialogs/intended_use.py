@@ -1,28 +1,130 @@
-"""The author's note on whom a model is for, asked for when it is handed on."""
+"""The author's words about a model and, when it is handed on, the data's text that goes with it."""
 
 from collections.abc import Callable
+from datetime import date
+from typing import Any
 
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
+from engine.cohort.inputs import SecondUnit
+from engine.errors import Refusal
+from engine.explain.disclosure import disclosure_heading, disclosure_lines
 from engine.i18n import _
-from gui.session import Session
-from gui.widgets.basics import button, column, label, row, with_name
+from engine.model.model import Model
+from engine.model.risk_groups import RiskGroup, checked_groups
+from engine.table.numbers import parse_number
+from engine.table.vocabulary import tidy
+from gui.widgets.basics import Fold, button, column, form, label, row, scrolling, with_name
+
+FEWEST_GROUP_ROWS = 4
+
+
+def _field(name: str, text: str, placeholder: str = "") -> QLineEdit:
+    return with_name(QLineEdit(text, placeholderText=placeholder), name)
 
 
 class IntendedUseDialog(QDialog):
-    def __init__(self, parent: QWidget, session: Session, title: str, then: Callable[[], object]) -> None:
+    """`then` gets the words by the names in AUTHORS_WORDS."""
+
+    def __init__(
+        self, parent: QWidget, model: Model, title: str, then: Callable[[dict[str, Any]], object], leaving: bool = False
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.session, self._then = session, then
-        self.note = with_name(QPlainTextEdit(session.spec.note, tabChangesFocus=True), _("Intended use"))
+        self._then = then
+        self.title = _field(_("Title"), model.title, model.outcome.event)
+        self.author = _field(_("Author"), model.author)
+        self.date = _field(_("Date"), model.date or date.today().isoformat())
+        self.note = with_name(QPlainTextEdit(model.note, tabChangesFocus=True), _("Intended use"))
         self.note.setPlaceholderText(_("For example: adults referred with chest pain and no known heart disease."))
-        explanation = _("Optional. Colleagues see this beside the form. The file holds the model, and no patient rows.")
-        buttons = row(None, button(_("Cancel"), self.reject), button(_("Continue"), self._continue, "primary"))
+        self.note.setFixedHeight(64)
+        lines = [(each.accessibleName(), each) for each in (self.title, self.author, self.date, self.note)]
+        self.groups, self.units = self._group_rows(model), self._unit_rows(model)
+        content = column(form(*lines), self._groups_fold(model), spacing=10, margin=2)
+        if self.units:
+            content.addWidget(self._units_fold(model))
+        if leaving:
+            self.disclosed = label("\n".join(disclosure_lines(model)), wrap=True)
+            content.addLayout(column(label(disclosure_heading(), "strong", wrap=True), self.disclosed, spacing=4))
+        content.addStretch(1)
+        self.problem = label(role="error", wrap=True)
+        done = button(_("Continue") if leaving else _("OK"), self._continue, "primary")
+        done.setDefault(True)
         heading = label(_("Who is this model for?"), "heading")
-        self.setLayout(column(heading, label(explanation, "muted", wrap=True), self.note, buttons, margin=16))
-        self.resize(480, 250)
+        explanation = label(_("All optional. Colleagues see this beside the form."), "muted", wrap=True)
+        buttons = row(None, button(_("Cancel"), self.reject), done)
+        self.setLayout(column(heading, explanation, scrolling(content), self.problem, buttons, margin=16))
+        self.resize(600, 580 if leaving else 500)
+
+    def _group_rows(self, model: Model) -> list[tuple[QLineEdit, ...]]:
+        rows = [(f"{100 * group.start:.10g}", group.name, group.advice) for group in model.risk_groups]
+        rows += [("", "", "")] * max(FEWEST_GROUP_ROWS - len(rows), 1)
+        names = _("Group {number}: from risk"), _("Group {number}: name"), _("Group {number}: advice")
+        return [
+            tuple(_field(name.format(number=number), text) for name, text in zip(names, texts, strict=True))
+            for number, texts in enumerate(rows, 1)
+        ]
+
+    def _unit_rows(self, model: Model) -> dict[str, tuple[QLineEdit, QLineEdit]]:
+        rows = {}
+        for field in model.inputs:
+            if field.kind == "number" and not field.is_yes_or_no:
+                second = field.second_unit
+                factor = _field(
+                    _("Factor for {field}").format(field=field.title), f"{second.factor:.10g}" if second else ""
+                )
+                unit = _field(_("Second unit of {field}").format(field=field.title), second.unit if second else "")
+                factor.setPlaceholderText(_("factor"))
+                unit.setPlaceholderText(_("second unit"))
+                rows[field.name] = factor, unit
+        return rows
+
+    def _groups_fold(self, model: Model) -> Fold:
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, (heading, stretch) in enumerate(((_("From risk (%)"), 1), (_("Name"), 2), (_("Advice"), 4))):
+            grid.addWidget(label(heading, "muted"), 0, place)
+            grid.setColumnStretch(place, stretch)
+        for line, fields in enumerate(self.groups, 1):
+            for place, field in enumerate(fields):
+                grid.addWidget(field, line, place)
+        fold = Fold(_("Risk groups"), grid)
+        fold.toggle.setChecked(bool(model.risk_groups))
+        return fold
+
+    def _units_fold(self, model: Model) -> Fold:
+        fields = [field for field in model.inputs if field.name in self.units]
+        self._own_units = {field.name: field.unit for field in fields}
+        lines = [
+            (f"{field.title}: 1 {field.unit or _('usual unit')} =", row(*self.units[field.name])) for field in fields
+        ]
+        fold = Fold(_("Second units"), form(*lines))
+        fold.toggle.setChecked(bool(model.second_units))
+        return fold
+
+    def _risk_groups(self) -> tuple[RiskGroup, ...]:
+        rows = [[field.text().strip() for field in fields] for fields in self.groups]
+        groups = [(start.rstrip("%％") or "0", name, advice) for start, name, advice in rows if start or name or advice]
+        return checked_groups([RiskGroup(parse_number(start) / 100, name, advice) for start, name, advice in groups])
+
+    def _second_units(self) -> tuple[SecondUnit, ...]:
+        units = []
+        for name, fields in self.units.items():
+            factor, unit = (field.text().strip() for field in fields)
+            if not (factor or unit):
+                continue
+            if not factor or parse_number(factor) <= 0 or tidy(unit) in ("", tidy(self._own_units[name])):
+                raise Refusal(_("A second unit needs a name of its own and a factor above zero."))
+            units.append(SecondUnit(name, unit, parse_number(factor)))
+        return tuple(units)
 
     def _continue(self) -> None:
-        self.session.change(note=self.note.toPlainText().strip())
+        words: dict[str, Any] = {name: getattr(self, name).text().strip() for name in ("title", "author", "date")}
+        try:
+            words |= {"risk_groups": self._risk_groups(), "second_units": self._second_units()}
+        except Refusal as refusal:
+            self.problem.setText(str(refusal))
+            return
+        words["note"] = self.note.toPlainText().strip()
         self.accept()
-        self._then()
+        self._then(words)

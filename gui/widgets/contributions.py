@@ -6,14 +6,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.explain.contributions import Influence, influences
-from engine.formatting import risk
+from engine.explain.contributions import Influence, influences, typical_patient_text
 from engine.i18n import _
 from engine.model.model import Model
 from gui.theme import colours, font
 from gui.widgets.basics import column, label
 
-MOST_BARS = 6
 LINE = 22
 
 
@@ -24,9 +22,8 @@ class ContributionsView(QWidget):
         self.setLayout(column(self.heading, self.bars, spacing=4))
 
     def show_for(self, model: Model, values: Sequence[float]) -> None:
-        typical_risk, found = influences(model, values)
-        self.heading.setText(_("Against a typical patient, whose risk is {risk}").format(risk=risk(typical_risk)))
-        self.bars.show_influences(found[:MOST_BARS])
+        self.heading.setText(typical_patient_text(model))
+        self.bars.show_influences(influences(model, values))
 
 
 class _Bars(QWidget):
@@ -34,10 +31,10 @@ class _Bars(QWidget):
         super().__init__()
         self.influences: list[Influence] = []
 
-    def show_influences(self, found: list[Influence]) -> None:
-        self.influences = found
-        self.setFixedHeight(LINE * (len(found) + 1))
-        self.setAccessibleName("; ".join(f"{each.text}: {each.direction}" for each in found))
+    def show_influences(self, largest: list[Influence]) -> None:
+        self.influences = largest
+        self.setFixedHeight(LINE * (len(largest) + 1))
+        self.setAccessibleName("; ".join(f"{each.text}: {each.direction}" for each in largest))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -4,7 +4,6 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from engine.explain.patient_text import out_of_hundred
 from gui.theme import Colours, colours
 
 COLUMNS, ROWS = 20, 5
@@ -29,9 +28,9 @@ class IconArray(QWidget):
         self.probability = 0.0
         self.setFixedSize(COLUMNS * CELL_WIDTH, ROWS * CELL_HEIGHT)
 
-    def show_probability(self, probability: float) -> None:
+    def show_probability(self, probability: float, in_words: str) -> None:
         self.probability = probability
-        self.setAccessibleName(out_of_hundred(probability))
+        self.setAccessibleName(in_words)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -1,20 +1,21 @@
-"""Type a patient's values, read the probability. Used in the patient dialog and at the bedside."""
+"""Type a patient's values, read the probability."""
+
+from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from engine.errors import Refusal
-from engine.explain.patient_text import call_text, interval_text, out_of_hundred
-from engine.formatting import number, risk, span
+from engine.explain.ward import Case
 from engine.i18n import _
+from engine.model.findings import doubts
 from engine.model.model import Model
-from engine.model.prediction import disclaimer, predict
-from gui.dialogs.prompts import present, tell
-from gui.widgets.basics import button, column, holding, label, row, scrolling
-from gui.widgets.contributions import ContributionsView
-from gui.widgets.icon_array import IconArray
+from engine.model.prediction import disclaimer
+from engine.model.results import RefusedPatient, predict_typed
+from gui.printing import print_pages
+from gui.widgets.basics import button, column, holding, label, row, scrolling, with_name
 from gui.widgets.notice import Notices
+from gui.widgets.patient_result import PatientResult, as_message
 from gui.widgets.patient_sheet import PatientSheet
 from gui.widgets.value_fields import ValueFields
 
@@ -22,98 +23,136 @@ from gui.widgets.value_fields import ValueFields
 class PatientForm(QWidget):
     """With `wide`, the result stands beside the fields and not under them."""
 
-    scored = Signal(object)  # values by predictor's name, or None when the result is withdrawn
+    shown = Signal(object)  # the Prediction, or None when it is withdrawn
+    calculated = Signal(object)  # a Case, each time the user asks for a result and gets one
+    cleared = Signal()
 
     def __init__(self, model: Model, wide: bool = False) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.confirmed = model, False
         self.sheet: PatientSheet | None = None
-        self.fields = ValueFields(model.variables, [self._hint(position) for position in range(len(model.variables))])
-        self.fields.edited.connect(self._withdraw)
-        self.fields.submitted.connect(self.calculate)
-        QShortcut(Qt.Key.Key_F2, self, self.fields.clear)
-
-        self.figure, self.interval, self.call = label(role="figure"), label(wrap=True), label(role="strong", wrap=True)
-        self.people, self.people_text = IconArray(), label(role="muted", wrap=True)
-        self.cautions, self.contributions = Notices(), ContributionsView()
-        headline = column(label(_("Probability of disease"), "muted"), self.figure, self.interval, self.call, spacing=1)
-        people = column(self.people, self.people_text, spacing=2)
-        self.result = holding(column(headline, people, self.contributions, spacing=12))
+        self.doubts = Notices()
+        self.patient = with_name(QLineEdit(placeholderText=_("Bed or label (optional)")), _("Patient's label"))
+        self.fields = ValueFields(model.inputs, optional=True)
+        self.confirm = button(_("The values are right: calculate"), self._confirm)
+        calculate = button(_("Calculate"), self.calculate, "primary")
+        following = button(_("Next patient (F2)"), self.new_patient)
+        self.result, self.refusal = PatientResult(), Notices()
         self.waiting = label(_("Fill in every field, then press Enter."), "muted", wrap=True)
-        self.sharing = holding(row(button(_("Copy"), self._copy), button(_("Print…"), self._print)))
-        actions = row(
-            button(_("Calculate"), self.calculate, "primary"), button(_("Next patient (F2)"), self.fields.clear), None
-        )
-        answer = column(self.cautions, self.waiting, self.result, None, spacing=10)
-        footer = row(label(disclaimer(), "muted", wrap=True), self.sharing)
-        footer.setStretch(0, 1)
+        copy, printing = button(_("Copy"), self._copy), button(_("Print…"), self._print)
+        self.sharing = holding(row(copy, printing, None))
+        self.tab_stops = [self.patient, *self.fields.tab_stops, self.confirm, calculate, following, copy, printing]
+
+        entries = column(self.patient, self.fields, spacing=10)
+        actions = column(self.confirm, row(calculate, following, None))
+        answer = column(self.refusal, self.waiting, self.result, None)
+        small_print = label(disclaimer(), "muted", wrap=True)
         if wide:
-            entry = column(scrolling(column(self.fields, None, margin=2)), actions, spacing=12)
-            body = row(entry, scrolling(answer), spacing=24)
+            answer.setContentsMargins(0, 0, 6, 0)
+            left = column(scrolling(column(self.doubts, entries, None, margin=2)), actions, spacing=10)
+            body = row(left, column(scrolling(answer), self.sharing, spacing=10), spacing=20)
             body.setStretch(0, 1)
             body.setStretch(1, 1)
-            self.setLayout(column(body, footer, spacing=12))
+            self.setLayout(column(body, small_print, spacing=6))
         else:
-            self.setLayout(column(scrolling(column(self.fields, actions, answer, spacing=12, margin=2)), footer))
+            footer = row(small_print, self.sharing)
+            footer.setStretch(0, 1)
+            self.setLayout(
+                column(scrolling(column(self.doubts, entries, actions, answer, spacing=10, margin=2)), footer)
+            )
+        for first, second in pairwise(self.tab_stops):
+            self.setTabOrder(first, second)
+
+        self.patient.returnPressed.connect(self._label_entered)
+        self.fields.edited.connect(self._withdraw)
+        self.fields.submitted.connect(self.calculate)
+        QShortcut(Qt.Key.Key_F2, self, self.new_patient)
         self._withdraw()
+        self.follow(model)
+
+    @property
+    def label_text(self) -> str:
+        return self.patient.text().strip()
+
+    def follow(self, model: Model, validating: bool = False) -> None:
+        """Change to a model with the same inputs, such as this one once it is validated. The fields stay."""
+        self.model = model
+        pending = [("advice", "", _("Validation is still running, and may add cautions."))] if validating else []
+        self.doubts.show_messages([*map(as_message, doubts(model)), *pending])
+        if self.sheet:
+            self.evaluate()
+
+    def new_patient(self) -> None:
+        """Someone who labelled the last patient starts at the label again."""
+        labelled = bool(self.label_text)
+        self.patient.clear()
+        self.fields.clear()
+        if labelled:
+            self.patient.setFocus()
+        self.cleared.emit()
+
+    def show_case(self, case: Case) -> None:
+        self.patient.setText(case.label)
+        self.fields.show_texts(case.texts)
+        self.confirmed = case.confirmed
+        self.fields.focus(0)
+        self.evaluate()
 
     def calculate(self) -> None:
-        if (values := self.fields.values()) is None:
-            return
+        self.evaluate()
+        if self.sheet:
+            self.calculated.emit(self.sheet.case)
+
+    def evaluate(self) -> None:
+        """Show the result, or why there is none."""
+        texts = self.fields.texts()
         try:
-            result = predict(self.model, values)
-        except Refusal as refusal:
-            self.cautions.show_messages([("poor", "", str(refusal))])
+            result = predict_typed(self.model, texts, self.confirmed)
+        except RefusedPatient as refusal:
+            self._show(None)
+            self.fields.show_problems(refusal.problems)
+            general = [message for positions, message in refusal.problems if not positions]
+            if refusal.confirmable:
+                general = [_("No probability is given until you correct the marked values or confirm them.")]
+            self.refusal.show_messages(("poor", "", message) for message in general)
+            self.waiting.setVisible(not general)
+            self.confirm.setVisible(refusal.confirmable)
             return
-        self.figure.setText(risk(result.probability))
-        self.interval.setText(interval_text(result))
-        self.call.setText(call_text(result))
-        self.people.show_probability(result.probability)
-        self.people_text.setText(out_of_hundred(result.probability))
-        self.contributions.show_for(self.model, values)
-        self._show(PatientSheet(self.model, values, result))
-        self.scored.emit({variable.name: value for variable, value in zip(self.model.variables, values, strict=True)})
+        self.fields.show_problems([])
+        self.result.show_result(self.model, result)
+        self._show(PatientSheet(Case(self.model, self.label_text, tuple(texts), result, "", self.confirmed), result))
+
+    def _confirm(self) -> None:
+        self.confirmed = True
+        self.fields.focus(0)  # the button is about to go
+        self.calculate()
+
+    def _label_entered(self) -> None:
+        if self.sheet:
+            self.calculate()
+        else:
+            self.fields.focus(0)
 
     def _withdraw(self) -> None:
-        shown = self.sheet is not None
+        self.confirmed = False
         self._show(None)
-        if shown:
-            self.scored.emit(None)
 
     def _show(self, sheet: PatientSheet | None) -> None:
-        self.sheet = sheet
-        self.cautions.show_messages(
-            ("caution", "", each.message) for each in (sheet.prediction.findings if sheet else ())
-        )
+        before, self.sheet = self.sheet, sheet
+        self.refusal.show_messages([])
+        self.confirm.hide()
         self.result.setVisible(sheet is not None)
         self.waiting.setVisible(sheet is None)
         self.sharing.setEnabled(sheet is not None)
-
-    def _hint(self, position: int) -> str:
-        low, high = float(self.model.training_range.low[position]), float(self.model.training_range.high[position])
-        if self.model.variables[position].levels:
-            return ""
-        if self.model.training_range.two_valued[position]:
-            return _("{first} or {second}").format(first=number(low), second=number(high))
-        return span(low, high, number)
+        if sheet or before:
+            self.shown.emit(sheet and sheet.prediction)
 
     def _copy(self) -> None:
+        self.evaluate()  # the label may have been typed since
         if self.sheet:
             self.sheet.copy()
 
     def _print(self) -> None:
-        from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-
-        if (sheet := self.sheet) is None:
-            return
-        printer = QPrinter(QPrinter.PrinterMode.HighResolution)
-
-        def send(accepted: int) -> None:
-            if accepted:
-                sheet.print_on(printer)
-            if printer.printerState() == QPrinter.PrinterState.Error:
-                tell(self, _("The page could not be printed. Check the printer."))
-
-        dialog = QPrintDialog(printer, self)
-        dialog.finished.connect(send)
-        present(dialog)
+        self.evaluate()
+        if self.sheet:
+            print_pages(self.window(), _("Risk of one patient"), self.sheet.print_on)

@@ -1,80 +1,96 @@
-// The page: fields in, result out.
+// The form: fields in, result out.
 
-const part = (id) => document.getElementById(id);
 const form = document.querySelector("form");
-const fields = model.variables.map((variable, position) => part(`field-${position}`));
+const fields = model.inputs.map((input, position) => part(`field-${position}`));
+const unavailable = (field) => field.querySelector("[type=checkbox]");
+const control = (field) => form.elements[`${field.id}-value`];
 
-// A model is never certain, so this never says 0% or 100%.
-function risk(probability) {
-  const percent = 100 * probability;
-  return percent < 0.1 ? "<0.1%" : percent > 99.9 ? ">99.9%" : `${percent.toFixed(1)}%`;
+function textOf(field, position) {
+  if (unavailable(field).checked) return "?";
+  const { value, type, checked } = control(field);
+  const text = type === "radio" && !checked ? "" : value; // a lone radio button is not given as a list
+  return field.querySelector(".unit")?.selectedIndex ? inSecondUnit(model.inputs[position], text) : text;
 }
 
-function show({ probability, low, high, positive, cautions }) {
-  const count = Math.round(100 * probability);
-  const frequency = probability < 0.01 ? words.few : probability > 0.99 ? words.most : words.some;
-  part("probability").textContent = risk(probability);
-  part("interval").textContent = fill(words.interval, { span: fill(words.span, { low: risk(low), high: risk(high) }) });
-  part("call").textContent = positive ? words.positive : words.negative;
-  part("call").classList.toggle("positive", positive);
-  part("cautions").textContent = "";
-  for (const textContent of cautions) {
-    part("cautions").append(Object.assign(document.createElement("p"), { className: "caution", textContent }));
-  }
-  part("people").querySelectorAll("path").forEach((person, index) => person.classList.toggle("diseased", index < count));
-  part("frequency").textContent = fill(frequency, { count });
-  part("result").hidden = false;
-  part("result").focus({ preventScroll: true });
-  part("result").scrollIntoView({ block: "nearest" });
+// Each problem marks its fields, and stands under the last of them.
+function mark(problems) {
+  fields.forEach((field, position) => {
+    const own = problems.filter(({ inputs }) => inputs.includes(position));
+    field.classList.toggle("invalid", own.length > 0);
+    field.setAttribute("aria-invalid", own.length > 0);
+    const below = own.filter(({ inputs }) => position === Math.max(...inputs));
+    part(`${field.id}-problem`).textContent = below.map(({ message }) => message).join(" ");
+  });
 }
 
-function mark(field, problem) {
-  field.setAttribute("aria-invalid", Boolean(problem));
-  part(`${field.id}-problem`).textContent = problem;
-}
-
-function clearResult() {
-  part("result").hidden = true;
+function withdraw() {
+  part("result").hidden = part("confirm").hidden = true;
   part("refusal").textContent = "";
 }
 
-// The work's result, or null once `refused` has been told why there is none.
-function attempt(work, refused) {
+function calculate(extrapolate) {
+  withdraw();
+  mark([]);
+  const texts = fields.map(textOf);
   try {
-    return work();
+    show(predictTyped(texts, extrapolate), texts);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    refused(error.message);
-    return null;
+    if (!(error instanceof RefusedPatient)) throw error;
+    mark(error.problems);
+    const general = error.problems.filter(({ inputs }) => !inputs.length).map(({ message }) => message);
+    part("refusal").textContent = error.confirmable ? words.unconfirmed : general.join(" ");
+    part("confirm").hidden = !error.confirmable;
+    form.querySelector(".invalid :is(input, select)")?.focus();
   }
 }
 
-function calculate() {
-  clearResult();
-  const values = fields.map((field, position) => {
-    mark(field, "");
-    return attempt(() => parseValue(model.variables[position], field.value), (problem) => mark(field, problem));
-  });
-  if (values.includes(null)) {
-    fields[values.indexOf(null)].focus();
-    return;
-  }
-  attempt(() => show(predict(values)), (problem) => (part("refusal").textContent = problem));
+function edited({ target }) {
+  const field = target.closest(".field");
+  if (!field) return;
+  withdraw();
+  field.classList.remove("invalid");
+  field.setAttribute("aria-invalid", false);
+  part(`${field.id}-problem`).textContent = "";
+  if (target.matches(".unit")) part(`${field.id}-hint`).textContent = target.selectedOptions[0].dataset.hint;
+  else if (target !== unavailable(field)) unavailable(field).checked = false;
+}
+
+// The units stay, since the next patient's results come from the same laboratory.
+function clear() {
+  const units = [...form.querySelectorAll(".unit")].map((unit) => [unit, unit.selectedIndex]);
+  form.reset();
+  for (const [unit, index] of units) unit.selectedIndex = index;
+  withdraw();
+  mark([]);
+}
+
+// The clipboard's own interface is refused on a hospital's plain http server; this way works everywhere.
+function copy({ target }) {
+  const put = (event) => {
+    event.clipboardData.setData("text/plain", resultAsText());
+    event.preventDefault();
+  };
+  document.addEventListener("copy", put);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", put);
+  target.dataset.text ??= target.textContent;
+  if (copied) target.textContent = words.copied;
+  setTimeout(() => (target.textContent = target.dataset.text), 1500);
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  calculate();
+  calculate(false);
 });
-form.addEventListener("input", (event) => {
-  clearResult();
-  mark(event.target, "");
+form.addEventListener("input", edited);
+part("confirm").addEventListener("click", () => calculate(true));
+part("next").addEventListener("click", () => {
+  clear();
+  fields[0].querySelector("input, select").focus();
 });
-form.addEventListener("reset", () => {
-  clearResult();
-  fields.forEach((field) => mark(field, ""));
-});
-part("next").addEventListener("click", () => fields[0].focus());
+part("copy").addEventListener("click", copy);
+part("print").addEventListener("click", () => window.print());
+window.addEventListener("beforeprint", stamp);
 // The Back button must not bring the last patient back.
-window.addEventListener("pagehide", () => form.reset());
+window.addEventListener("pagehide", clear);
 part("calculate").disabled = false;

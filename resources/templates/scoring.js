@@ -31,24 +31,31 @@ function encode(values) {
   });
 }
 
-function cautions(values) {
-  const outside = model.variables.filter(({ category, twoValued, low, high }, position) => {
-    const x = values[position];
-    return !category && (twoValued ? x !== low && x !== high : x < low || x > high);
-  });
-  if (outside.length) return outside.map((variable) => variable.outOfRange);
-  const centred = model.continuous.map((position, index) => values[position] - model.mean[index]);
-  const whitened = centred.map((value, row) => dot(model.whitening[row], centred));
-  return dot(whitened, whitened) > model.distanceLimit ? [words.unusual] : [];
-}
-
-function predict(values) {
+// The logit, with the ends of its interval if the model has one. A gap is null.
+function logitLimits(values) {
+  if (values.includes(null)) {
+    // The typical value that stands in for an idle variable is no clue to the missing ones.
+    return withGaps(values.map((value, position) => (model.variables[position].idle ? null : value)));
+  }
   const terms = encode(values);
   const logit = dot(model.theta, terms);
-  const variance = dot(model.covariance.map((row) => dot(row, terms)), terms);
-  if (!Number.isFinite(logit + variance)) throw new Refusal(words.tooLarge);
-  const margin = model.z * Math.sqrt(Math.max(variance, 0));
-  const [probability, low, high] = [logit, logit - margin, logit + margin].map(sigmoid);
-  const positive = probability >= model.cutoff;
-  return { probability, low, high, positive, cautions: [...model.doubts, ...cautions(values)] };
+  if (!model.covariance) return { logit, low: null, high: null };
+  const margin = model.z * Math.sqrt(Math.max(dot(model.covariance.map((row) => dot(row, terms)), terms), 0));
+  return { logit: Number.isFinite(margin) ? logit : NaN, low: logit - margin, high: logit + margin };
+}
+
+function isUnusual(values) {
+  const { continuous, mean, whitening, limit } = model.combination;
+  const centred = continuous.map((position, index) => (values[position] ?? NaN) - mean[index]);
+  const whitened = centred.map((value, row) => dot(whitening[row], centred));
+  return dot(whitened, whitened) > limit;
+}
+
+// What each variable adds to the typical patient's logit, as in engine/explain/contributions.py.
+function contributions(values) {
+  const typical = model.variables.map((variable) => variable.typical);
+  const patient = values.map((value, position) => value ?? typical[position]);
+  const mixed = (first, rest, count) => dot(model.theta, encode([...first.slice(0, count), ...rest.slice(count)]));
+  const step = (first, rest, position) => mixed(first, rest, position + 1) - mixed(first, rest, position);
+  return values.map((value, position) => (step(patient, typical, position) - step(typical, patient, position)) / 2);
 }
