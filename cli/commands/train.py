@@ -13,6 +13,7 @@ from engine.explain import odds_tables, performance_tables, readouts
 from engine.explain.equation import equation
 from engine.i18n import _
 from engine.model.findings import convergence
+from engine.study.missing import comparison_table
 
 
 def declare(parser: shared.Parser) -> None:
@@ -67,6 +68,7 @@ def run(given: Namespace) -> Output:
         *(tables if training.converged else []),
         performance_tables.confusion_table(confusion),
         equation(model).text,
+        comparison_table.of(analysis) if training.converged else None,
         saved,
     ]
     return Output(record, blocks)
