@@ -7,6 +7,7 @@ from cli.output import saved_text
 from engine.analysis import Analysis
 from engine.explain import readouts
 from engine.explain.about import what_it_predicts
+from engine.explain.disclosure import disclosure_text
 from engine.project import Project
 from engine.saving import project_file
 from engine.saving.model_file import save_model
@@ -24,6 +25,6 @@ def save_if_asked(given: Namespace, project: Project, analysis: Analysis) -> str
     if project_file.is_project(given.save):
         models = {**project.saved_models, project.current.name: analysis.model}
         project_file.save_project(replace(project, trained=True, saved_models=models), given.save)
-    else:
-        save_model(analysis.model, given.save)
-    return saved_text(given.save)
+        return saved_text(given.save)
+    save_model(model := analysis.model, given.save)
+    return f"{disclosure_text(model)}\n\n{saved_text(given.save)}"

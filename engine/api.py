@@ -8,11 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
-import numpy as np
 import pandas as pd
 
 from .analysis import Analysis
-from .cohort.matching import cohort_for, match_columns, patients_in
 from .errors import Refusal
 from .evaluation import external
 from .evaluation.comparison import Comparison, compare_logits
@@ -24,13 +22,15 @@ from .i18n import _
 from .model.findings import Finding, fit_findings
 from .model.inference import FitStatistics, fit_statistics
 from .model.model import Model, Training
-from .model.prediction import risks
+from .model.new_patients import columns_for, external_cohort
+from .model.scoring import score_rows
 from .options.applying import choices_of, with_options
 from .options.declared import Options
 from .project import Project
 from .reading.frames import table_from_frame
 from .records import coefficient_records, net_benefit_records, odds_ratio_records
 from .saving.model_file import load_model, save_model
+from .workflow.gaps import Gaps, Policy
 
 __all__ = ["Evaluation", "Refusal", "TrainedModel", "Validated", "compare", "load", "train", "validate"]
 
@@ -71,23 +71,24 @@ class TrainedModel:
             raise Refusal(_("Univariable odds ratios need the training patients, which a saved model does not hold."))
         return pd.DataFrame(odds_ratio_records(self.analysis.effects))
 
-    def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Columns are matched by name. A row with a missing or unusable value gets NaN."""
-        table, variables = table_from_frame(frame), self.model.variables
-        patients = patients_in(table, variables, match_columns(table, variables, self.model.outcome))
-        found = vars(risks(self.model, patients.columns))
+    def predict(self, frame: pd.DataFrame, extrapolate: bool = False, gaps: Policy = "auto") -> pd.DataFrame:
+        """Columns are matched by name. A row that cannot be scored gets NaN, and `note` says why.
+
+        A newly trained model is validated first, so that `note` also carries any doubt about the model itself.
+        """
+        table, model = table_from_frame(frame), self._validated()
+        despite_gaps = {"auto": None, "drop": False, "impute": True}[Gaps(gaps).policy]
         return pd.DataFrame(
-            {name: np.where(patients.usable, values, np.nan) for name, values in found.items()}, frame.index
+            score_rows(model, table, columns_for(model, table), extrapolate, despite_gaps).columns(), frame.index
         )
 
-    def evaluate(self, frame: pd.DataFrame, **options: Unpack[Options]) -> "Evaluation":
+    def evaluate(self, frame: pd.DataFrame, extrapolate: bool = False, **options: Unpack[Options]) -> "Evaluation":
         """External validation: the model is never refitted."""
-        table, model = table_from_frame(frame), self.model
-        mapping = match_columns(table, model.variables, model.outcome)
-        cohort = cohort_for(
-            table, model.variables, model.outcome, mapping, choices_of(table, options, ("values", "outcome"))
+        table, model = table_from_frame(frame), self.analysis.model_so_far if self.analysis else self.model
+        choices = choices_of(table, options, ("values", "outcome"))
+        return Evaluation(
+            external.evaluate(model, external_cohort(model, table, columns_for(model, table), choices, extrapolate))
         )
-        return Evaluation(external.evaluate(model, cohort))
 
     def at_prevalence(self, prevalence: float) -> "TrainedModel":
         return TrainedModel(external.at_prevalence(self._validated(), prevalence))
@@ -173,5 +174,5 @@ def load(path: str | PathLike[str]) -> TrainedModel:
 
 def compare(first: TrainedModel, second: TrainedModel, frame: pd.DataFrame, **options: Unpack[Options]) -> Comparison:
     """The paired DeLong test of the second model's AUC minus the first's, on the rows that both can score."""
-    one, other = (model.evaluate(frame, **options).external for model in (first, second))
+    one, other = (model.evaluate(frame, False, **options).external for model in (first, second))
     return compare_logits(one.cohort, one.logits, other.cohort, other.logits)

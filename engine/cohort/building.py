@@ -156,7 +156,9 @@ def _predictor(table: Table, position: int, rows: Indices) -> tuple[Variable, Va
     formula = standalone(table, position) if column.formula else ""
     variable = Variable(column.name, (), column.label, column.unit, numeric_codes(column.missing), formula=formula)
     if column.kind == "number":
-        return replace(variable, censored=column.censored), at_rows(column.measurements.values, rows)
+        return replace(variable, censored=column.censored, aliases=column.aliases), at_rows(
+            column.measurements.values, rows
+        )
     levels = column.levels
     codes = at_rows(levels.codes, rows)
     present = [position for position, count in enumerate(tally(codes, len(levels.names))) if count]

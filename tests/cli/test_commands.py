@@ -65,12 +65,12 @@ def test_interaction_and_reference_level(logitdesk):
 @pytest.mark.parametrize("values", [("60", "-1e1"), ("b=-10", "A=60"), ("６０", "-10,0")])
 def test_predict_by_position_or_name(logitdesk, model, values):
     expected = REFERENCE.predict(pd.DataFrame({"a": [60], "b": [-10]}))[0]
-    assert logitdesk("predict", model, *values)["probability"] == pytest.approx(expected)
+    assert logitdesk("predict", model, *values, "--extrapolate")["probability"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
     ("values", "naming"),
-    [(["60"], "a, b"), (["a=1", "c=2"], "c=2"), (["a=1", "a=2"], "b is empty"), (["1", "7O"], "7O")],
+    [(["60"], "a, b"), (["a=1", "c=2"], "c=2"), (["a=1", "a=2"], "one value for each"), (["1", "7O"], "7O")],
 )
 def test_predict_refuses(logitdesk, model, values, naming):
     assert naming in logitdesk("predict", model, *values, status=2)
