@@ -36,7 +36,7 @@ CURVED = [Scenario(rows, width, 0.3, 0.75, bend=0.5) for rows, width in ((200, 3
 SEPARATED = [Scenario(80, 25, 0.3, 0.9), Scenario(100, 12, 0.1, 0.9)]
 WEAK = Scenario(100, 10, 0.4, 0.7)
 ORDINARY = Scenario(100, 6, 0.3, 0.78)
-COHORTS = 100
+COHORTS = 200
 
 
 @dataclass(frozen=True)
@@ -73,12 +73,15 @@ def auc_table(cohorts: int, everything: list[Trial]) -> Iterator[str]:
 
 
 def verdict_table(cohorts: int, straight: list[Trial]) -> Iterator[str]:
-    curved = [trial for scenario in CURVED for trial in trials(scenario, cohorts // 2)]
-    separated = [trial for scenario in SEPARATED for trial in trials(scenario, cohorts // 10) if trial.separated]
+    curved = [trial for scenario in CURVED for trial in trials(scenario, cohorts // 4)]
+    separated = [trial for scenario in SEPARATED for trial in trials(scenario, cohorts // 20) if trial.separated]
     rows = {
         "Believed, but wrong": [not trial.sound for trial in straight if trial.believed],
         "Sound models that are believed": [trial.believed for trial in straight if trial.sound],
         "“Enough patients”, but a true slope below 0.8": [trial.slope < 0.8 for trial in straight if trial.enough],
+        "The slope's interval holds the true slope": [
+            trial.validated_slope.low <= trial.slope <= trial.validated_slope.high for trial in straight
+        ],
         "A curve is named where there is none": [bool(trial.curved) for trial in straight],
         "A U-shaped effect is named": ["x0" in trial.curved for trial in curved],
         "A model that misses a U-shaped effect is believed": [trial.believed for trial in curved],
@@ -101,14 +104,14 @@ def other_workflows(cohorts: int) -> Iterator[str]:
     }
     yield "| Workflow, 100 patients | Bias | Coverage |\n|---|---|---|"
     for name, (scenario, workflow, scheme) in cases.items():
-        yield f"| {name} | {Summary(trials(scenario, cohorts, workflow, scheme)).auc_cells()} |"
+        yield f"| {name} | {Summary(trials(scenario, cohorts // 2, workflow, scheme)).auc_cells()} |"
 
 
 def patient_table(cohorts: int) -> Iterator[str]:
     yield "| Patient intervals | 100 patients | 500 patients |\n|---|---|---|"
     for penalty in ("none", "firth", "ridge", "lasso"):
         workflow = Workflow(Recipe(penalty=penalty))
-        shares = [patient_coverage(replace(ORDINARY, rows=rows), 2 * cohorts, workflow) for rows in (100, 500)]
+        shares = [patient_coverage(replace(ORDINARY, rows=rows), cohorts, workflow) for rows in (100, 500)]
         cells = (f"{100 * each.mean():.1f} ± {100 * each.std() / np.sqrt(len(each)):.1f}%" for each in shares)
         yield f"| {workflow.recipe.method} | {' | '.join(cells)} |"
 

@@ -19,7 +19,7 @@ from engine.model.fitting import fit
 from engine.model.prediction import risks
 from engine.workflow.workflow import Refit, Workflow
 
-SEED = 1
+SEED = 2  # the verdict's thresholds were chosen on the cohorts of seed 1
 POPULATION = 10_000
 PATTERN = (1, -0.7, 0.5, 0.3, 0, 0)  # of the slopes, repeated
 
@@ -99,6 +99,7 @@ class Trial:
     """What was claimed of one cohort's model, and what is true of it."""
 
     validated: Interval  # the AUC
+    validated_slope: Interval
     believed: bool
     enough: bool
     curved: tuple[str, ...]
@@ -134,6 +135,7 @@ def trials(
         results.append(
             Trial(
                 validation.validated.estimates["auc"],
+                validation.validated.estimates["slope"],
                 believed=grades["calibration"] == "good",
                 enough=grades["sample_size"] == "good",
                 curved=tuple(curve.name for curve in validation.curved),

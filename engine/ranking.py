@@ -19,7 +19,7 @@ class Ranking:
         checkpoint()
         self._flat_order = self.order + logits.shape[1] * np.arange(len(logits))[:, None]
         self.logits = logits.take(self._flat_order)
-        self.diseased = diseased.take(self.order)
+        self.diseased, self._outcomes = diseased.take(self.order), diseased
         # Identical patients can get logits that differ in the last digit; they are still tied.
         self.starts_group = np.ones(logits.shape, dtype=bool)
         self.starts_group[:, 1:] = self.logits[:, 1:] - self.logits[:, :-1] > 1e-12
@@ -30,6 +30,11 @@ class Ranking:
         ordered = 1.0 if weights is None else weights.take(self._flat_order)
         cases = self.diseased * ordered
         return cases, ordered - cases
+
+    def prevalences(self, weights: Floats | None) -> Floats:
+        if weights is None:
+            return np.full(len(self.logits), self._outcomes.mean())
+        return np.asarray(weights @ self._outcomes / weights.sum(axis=1))
 
     def below(self, weights: Floats) -> Floats:
         """For each patient, the weight of those ranked lower, with ties counting half."""

@@ -52,6 +52,7 @@ def curved_effects(full: Fit) -> list[Curve]:
     spread = information
     if (patients := clusters_of(cohort)) is not None:
         spread = np.array([(np.bincount(patients[rows], piece * residuals) ** 2).sum() for piece in pieces])
+    spread = spread * len(rows) / (len(rows) - matrix.width)  # many terms for few patients inflate the score
 
     frequency, curves = min(cohort.events, len(cohort) - cohort.events) / len(cohort), []
     for index, name in enumerate(bends):

@@ -33,7 +33,7 @@ class HeldOut:
 
 
 def cross_validate(resampler: Resampler, splits: Partitions, rule: CutoffRule, widening: float = 1) -> HeldOut:
-    """`widening` multiplies the AUC's standard error: see `auc_widening`."""
+    """`widening` multiplies the standard errors of the AUC and the slope: see `auc_widening`."""
     cohort, tally = resampler.candidates, _Tally(resampler.candidates)
     step = max(MOST_STORED // len(cohort), 1)
     stored = None
@@ -51,7 +51,7 @@ def cross_validate(resampler: Resampler, splits: Partitions, rule: CutoffRule, w
     if not isinstance(splits, SingleSplit):
         # Pooling folds would rank one model's patients against another's, which biases a weak model's AUC down.
         auc, error = mean_and_error(placed, cohort.diseased, clusters_of(cohort))
-        assessment = assessment.moved_to(mean_over_models(tally.rounds) | {"auc": np.array(auc)}, widening * error)
+        assessment = assessment.moved_to(mean_over_models(tally.rounds) | {"auc": np.array(auc)}, error, widening)
     return HeldOut(splits, stored[0].copy(), stored[1].copy(), placed, assessment)
 
 

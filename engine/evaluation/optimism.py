@@ -19,7 +19,7 @@ from .splits import Bootstrap
 def correct_for_optimism(
     resampler: Resampler, draws: Bootstrap, rule: CutoffRule, apparent: Assessment, widening: float = 1
 ) -> Assessment:
-    """The apparent figures and curves less their optimism. `widening` multiplies the AUC's standard error."""
+    """The apparent figures and curves less their optimism. For `widening` see `auc_widening`."""
     diseased = resampler.candidates.diseased
 
     def measure(batch: Batch) -> tuple[Measures, Measures]:
@@ -42,9 +42,9 @@ def correct_for_optimism(
         # On patients it separates, a model's slope is infinite, and so is its optimism. The slope on the
         # cohort stands in; for maximum likelihood, whose own slope is 1, that is the same estimate.
         corrected["slope"] = others["slope"]
-    error = widening * _error_at(float(corrected["auc"]), apparent)
+    error = _error_at(float(corrected["auc"]), apparent)
     return replace(
-        apparent.moved_to(corrected, error),
+        apparent.moved_to(corrected, error, widening),
         roc=_corrected_roc(apparent.roc, others["counts"]),
         decision=_corrected_decision(apparent.decision, others["counts"], apparent.smoother),
     )

@@ -70,10 +70,13 @@ class Assessment:
     measures: Measures
     errors: dict[str, float]  # standard errors
 
-    def moved_to(self, measures: Measures, auc_error: float) -> Self:
-        """The same patients with estimates from resampling. Each interval moves with its estimate."""
-        estimates = _estimates(measures, self.errors)
-        estimates["auc"] = logit_interval(estimates["auc"].value, auc_error)
+    def moved_to(self, measures: Measures, auc_error: float, widening: float) -> Self:
+        """The same patients with estimates from resampling. Each interval moves with its estimate.
+
+        `widening` multiplies the errors of the AUC and the slope, which vary with the resamples' models too.
+        """
+        estimates = _estimates(measures, self.errors | {"slope": widening * self.errors["slope"]})
+        estimates["auc"] = logit_interval(estimates["auc"].value, widening * auc_error)
         performance = replace(
             self.performance,
             estimates=estimates,

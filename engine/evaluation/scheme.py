@@ -11,6 +11,7 @@ from ..i18n import _
 from ..model.fitting import Fit
 from ..model.track_record import SchemeKind
 from ..workflow.folds import clusters_of
+from ..workflow.gaps import FEW_IMPUTATIONS
 from ..workflow.recipe import DEFAULT_SEED
 from .resampling import can_batch
 from .splits import Bootstrap, Partitions, RepeatedFolds, SingleSplit
@@ -96,18 +97,18 @@ def seconds_per_fit(full: Fit) -> float:
     newton = rows * (1e-7 + 2e-10 * width**2) + 1e-10 * width**3
     if can_batch(full):
         return newton
-    plain, search = 1e-3 + 2 * newton, 2e-2 + 30 * newton
+    plain, search = 1e-3 + 2 * newton, 5e-3 + 50 * newton
     seconds = plain
     if training.method == "firth":
-        seconds = 4e-3 + 20 * newton
+        seconds = 2e-3 + 12 * newton
     elif workflow.recipe.penalised and workflow.recipe.strength is None:
         seconds = search
-    stages = {"univariable": width * (3e-4 + 2e-7 * rows), "backward": width * plain}
+    stages = {"univariable": width * (3e-4 + 2e-7 * rows), "backward": width * plain / 2}
     selection = sum(stages.get(kind, search) for kind in workflow.selection.chain)
     if candidates.incomplete is None:
         return seconds + selection
-    copies, imputing = 5, 30 * (plain + 1e-6 * width * int(candidates.incomplete.sum()))
-    return imputing + copies * (seconds + selection)
+    imputing = 10 * plain + 5e-7 * width * int(candidates.incomplete.sum())
+    return imputing + FEW_IMPUTATIONS * (seconds + selection)
 
 
 def _affordable_repeats(full: Fit, folds: int) -> int:

@@ -21,7 +21,7 @@ from .confusion import Confusion
 from .external import ExternalValidation
 from .performance import Assessment, Performance
 from .remedies import Remedy
-from .sample_size import SampleSize
+from .sample_size import SHRINKAGE, SampleSize
 from .validation import Validation
 
 Topic = Literal["discrimination", "calibration", "sample_size", "cutoff", "advice"]
@@ -45,7 +45,7 @@ def verdict(model: Model, validation: Validation, size: SampleSize) -> list[Stat
     separates = _discrimination(record, fit)
     calibrated = _calibration(record, fit, performance)
     enough, cutoff = _sample_size(model, size), _cutoff(record, fit, model.cutoff, performance.confusion)
-    overfitted = validation.internal.slope < trust.SOUND_SLOPES[0] or fit.separated
+    overfitted = validation.internal.slope < SHRINKAGE or fit.separated
     shrink = remedies.shrink(model) if overfitted and validation.apparent.auc >= trust.FAIR_AUC else None
     if calibrated.grade != "good":
         calibrated = replace(calibrated, remedy=remedies.bend(model, validation.curved) or shrink)
@@ -56,7 +56,7 @@ def verdict(model: Model, validation: Validation, size: SampleSize) -> list[Stat
 
     if record.curved:
         advice = _("Give {names} a curved shape (a spline).").format(names=listed(record.curved))
-    elif shrink:
+    elif shrink and (calibrated.remedy or enough.remedy):
         advice = _("Try a ridge penalty or fewer predictors, and add patients if you can.")
     elif not performance.auc >= trust.FAIR_AUC:
         advice = _("Look for stronger predictors, or try a curved shape.")

@@ -16,11 +16,11 @@ from .track_record import TrackRecord
 Grade = Literal["good", "caution", "poor", "advice"]
 
 WEAKEST_AUC, FAIR_AUC, GOOD_AUC = 0.6, 0.7, 0.8
-SOUND_SLOPES, TOLERABLE_SLOPES = (0.85, 1.2), (0.7, 1.5)
+SOUND_SLOPES, TOLERABLE_SLOPES = (0.8, 1.25), (0.7, 1.5)
 SOUND_INTERCEPT, TOLERABLE_INTERCEPT = 0.2, 0.5
 # Probabilities are believed only if these bounds hold too.
-WIDEST_SLOPE_LIMITS = (0.65, 1.5)
-LARGEST_RISK_ERROR = 0.04
+WIDEST_SLOPE_LIMITS = (0.6, 1.6)
+LARGEST_RISK_ERROR = 0.0515  # set by simulation; a mean error is about 0.8 times this
 LARGEST_CURVE_ERROR = 0.01
 FEWEST_OF_AN_OUTCOME = 10
 FAIR_SENSITIVITY, WEAKEST_YOUDEN = 0.6, 0.2
@@ -101,9 +101,15 @@ def calibration(record: TrackRecord | None, fit: FitStrength | None) -> Judgemen
         return fault
     sound = SOUND_SLOPES[0] <= record.slope <= SOUND_SLOPES[1] and abs(record.intercept or 0) <= SOUND_INTERCEPT
     precise = low >= WIDEST_SLOPE_LIMITS[0] and high <= WIDEST_SLOPE_LIMITS[1]
-    if sound and precise and (record.risk_error or 0) <= LARGEST_RISK_ERROR:
-        return Judgement("good", _("Probabilities can be believed"), _("Predicted risks match observed ones."))
-    return _too_few("caution")
+    if not (sound and precise):
+        return _too_few("caution")
+    if record.risk_error and record.risk_error > LARGEST_RISK_ERROR:
+        reason = _("They look right on average, but each is uncertain by about {points} percentage points.")
+        warning = _("This model's probabilities are imprecise. Go by the interval.")
+        return Judgement(
+            "caution", _("Probabilities are imprecise"), reason.format(points=round(100 * record.risk_error)), warning
+        )
+    return Judgement("good", _("Probabilities can be believed"), _("Predicted risks match observed ones."))
 
 
 def calls(record: TrackRecord | None, fit: FitStrength | None) -> Judgement:

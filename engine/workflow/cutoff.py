@@ -46,10 +46,9 @@ class CutoffRule:
 
     def learn(self, ranking: Ranking, weights: Floats | None = None) -> Floats:
         """One cut-off per model. One found from the risks lies midway between two of them, as in R's pROC."""
-        cases, controls = ranking.split(weights)
         if not self.needs_risks:
-            prevalences = cases.sum(axis=1) / (cases + controls).sum(axis=1)
-            return np.array([self.for_prevalence(prevalence) for prevalence in prevalences.tolist()])
+            return np.array([self.for_prevalence(prevalence) for prevalence in ranking.prevalences(weights).tolist()])
+        cases, controls = ranking.split(weights)
         sensitivity, specificity = ranking.rates(cases, controls)
         checkpoint()
         if self.kind == "youden":
