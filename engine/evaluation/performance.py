@@ -70,7 +70,7 @@ class Assessment:
     measures: Measures
     errors: dict[str, float]  # standard errors
 
-    def moved_to(self, measures: Measures, auc_error: float, widening: float) -> Self:
+    def moved_to(self, measures: Measures, auc_error: float, widening: float = 1) -> Self:
         """The same patients with estimates from resampling. Each interval moves with its estimate.
 
         `widening` multiplies the errors of the AUC and the slope, which vary with the resamples' models too.
