@@ -45,13 +45,13 @@ def commands(window: "MainWindow") -> dict[str, Command]:
         return session.table is not None
 
     def has_fit() -> bool:
-        return bool(session.fit and session.model) and not session.settling
+        return bool(session.fit and session.model) or (session.live and session.settling)
 
     def has_model() -> bool:
         return has_fit() or session.opened_model is not None
 
-    def on_session(do: Callable[[QWidget, Session], object]) -> Callable[[], object]:
-        return partial(do, window, session)
+    def on_model(do: Callable[[QWidget, Session], object]) -> Callable[[], object]:
+        return partial(session.when_settled, partial(do, window, session))
 
     return {
         "open": Command(_("Open…"), documents.choose, "Ctrl+O"),
@@ -59,8 +59,8 @@ def commands(window: "MainWindow") -> dict[str, Command]:
         "paste": Command(_("Paste as a new table"), documents.paste, "Ctrl+Shift+V"),
         "save": Command(_("Save project"), documents.save, "Ctrl+S", has_table),
         "save_as": Command(_("Save project as…"), documents.save_as, "Ctrl+Shift+S", has_table),
-        "save_model": Command(_("Save model…"), on_session(sharing.save_model), "Ctrl+M", has_fit),
-        "calculator": Command(_("Export calculator…"), on_session(sharing.export_calculator), when=has_model),
+        "save_model": Command(_("Save model…"), on_model(sharing.save_model), "Ctrl+M", has_fit),
+        "calculator": Command(_("Export calculator…"), on_model(sharing.export_calculator), when=has_model),
         "export_table": Command(_("Export table…"), documents.export_table, when=has_table),
         "close": Command(_("Close"), documents.close, "Ctrl+W", lambda: session.name),
         "quit": Command(_("Quit"), window.close, "Ctrl+Q"),
@@ -72,10 +72,10 @@ def commands(window: "MainWindow") -> dict[str, Command]:
         "new_patient": Command(
             _("New patient…"), window.new_patient, "Ctrl+N", lambda: session.cohort or session.model
         ),
-        "score": Command(_("Score a file…"), on_session(_score), when=has_model),
-        "external": Command(_("Validate on another file…"), on_session(_validate_externally), when=has_model),
-        "prevalence": Command(_("Adjust to a prevalence…"), on_session(_adjust), when=has_model),
-        "report": Command(_("Report…"), on_session(_report), "Ctrl+R", has_fit),
+        "score": Command(_("Score a file…"), on_model(_score), when=has_model),
+        "external": Command(_("Validate on another file…"), on_model(_validate_externally), when=has_model),
+        "prevalence": Command(_("Adjust to a prevalence…"), on_model(_adjust), when=has_model),
+        "report": Command(_("Report…"), on_model(_report), "Ctrl+R", has_fit),
         **{
             f"{page}_page": Command(_(title), partial(session.go_to, page), f"Ctrl+{number}", has_table)
             for number, (page, title) in enumerate(PAGE_TITLES.items(), 1)

@@ -1,8 +1,9 @@
-"""The open project: its changes, undo, and whether it is saved. `Session` adds what follows from it."""
+"""The open project: its files, its changes, undo, and whether it is saved. `Session` adds what follows from it."""
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from engine.errors import Refusal
 from engine.formulas.columns import refreshed
 from engine.i18n import _
 from engine.project import Project
+from engine.saving.project_file import is_project
 from engine.spec import Spec
 from engine.table.table import Table
 from gui.tasks import Tasks
@@ -22,6 +24,42 @@ FEWEST_UNDO_STEPS = 5
 MOST_UNDO_CELLS = 400_000_000  # over all the steps, should each have copied the whole table
 
 Change = Callable[[Project], Project]
+Stamp = tuple[int, int] | None  # when a file was last written, and its size
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def same_file(first: Path, second: Path) -> bool:
+    """Whatever the spelling, and through links."""
+    with suppress(OSError):
+        return first.samefile(second)
+    return False
+
+
+@dataclass
+class Files:
+    """The files behind what is open."""
+
+    path: Path | None = None  # the one that was opened, or the project that it was last saved as
+    stamp: Stamp = None  # of `path`, when it was read or written
+    sources: tuple[Path, ...] = ()  # data and models that were read, and so are never written
+
+    @classmethod
+    def opened(cls, path: Path | None) -> "Files":
+        return cls(path, path and stamp_of(path), (path,) if path and not is_project(path) else ())
+
+    def protect(self, path: Path) -> None:
+        self.sources = (*self.sources, path)
+
+    def changed_elsewhere(self, target: Path) -> bool:
+        """Whether `target` is the open project's file, and another window or program has written it since."""
+        return bool(self.path and same_file(target, self.path) and stamp_of(target) != self.stamp)
 
 
 class History:
@@ -48,12 +86,12 @@ class Document(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.tasks = Tasks(self)
+        self.tasks = Tasks(self, self.check_target)
         self.tasks.cancelled.connect(self._edit_cancelled)
 
     def _begin(self, project: Project | None, path: Path | None, saved: bool) -> None:
         self.tasks.drop("edit")
-        self.project, self.path = project, path
+        self.project, self.files = project, Files.opened(path)
         self._as_saved = project if saved else None
         self._edits: deque[Change] = deque()
         self._waiting: list[Callable[[], object]] = []
@@ -61,6 +99,18 @@ class Document(QObject):
 
     def _replace_project(self, project: Project) -> None:
         raise NotImplementedError
+
+    @property
+    def path(self) -> Path | None:
+        return self.files.path
+
+    def check_target(self, target: Path) -> None:
+        """Every write passes here. A project knows its data file by name, also on another day or after a crash."""
+        data_file = "" if self.table is None else self.table.source.name
+        is_namesake = target.name.casefold() == data_file.casefold() and target.exists()
+        if is_namesake or any(same_file(target, source) for source in self.files.sources):
+            message = _("{name} is a source file, which LogitDesk never changes. Choose another name.")
+            raise Refusal(message.format(name=target.name))
 
     @property
     def table(self) -> Table | None:
@@ -87,12 +137,11 @@ class Document(QObject):
         now, saved = self.project, self._as_saved
         if now is None or saved is None:
             return now is not None
-        return (now.table, now.models, now.trained) != (saved.table, saved.models, saved.trained) or self.tasks.busy(
-            "edit"
-        )
+        differs = (now.table, now.models, now.trained) != (saved.table, saved.models, saved.trained)
+        return differs or self.tasks.busy("edit")
 
     def mark_saved(self, project: Project, path: Path) -> None:
-        self._as_saved, self.path = project, path
+        self._as_saved, self.files = project, replace(self.files, path=path, stamp=stamp_of(path))
         self.saved.emit()
 
     def change(self, **changes: Any) -> None:

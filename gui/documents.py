@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QSettings
+from PySide6.QtCore import QObject, QSettings, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.errors import Refusal
 from engine.i18n import _
@@ -19,9 +19,12 @@ from engine.table.table import ReadOptions, Table
 from engine.workflow.recipe import Recipe
 from engine.workflow.workflow import Workflow
 from gui.dialogs.prompts import WARNING, ask, choose_file, choose_target, present, tell
+from gui.document import stamp_of
 from gui.session import Session
+from gui.tasks import WRITING
 
 MOST_RECENT = 8
+RETRY_MS = 50
 Reader = Callable[[ReadOptions], Table]
 
 
@@ -34,7 +37,9 @@ class Documents(QObject):
         super().__init__(window)
         self.window, self.session = window, session
         self._reread: Reader | None = None  # the open table's source, for changing how it is read
-        self._source: Path | None = None
+        self._postponed: Callable[[], object] = lambda: None
+        self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
+        self._retry.timeout.connect(lambda: self.when_safe(self._postponed))
         session.opened.connect(self._forget_source)
 
     # Opening
@@ -49,11 +54,17 @@ class Documents(QObject):
         path, title = path.absolute(), _("Opening {name}…").format(name=path.name)
 
         def load(read: Callable[[Path], Any], show: Callable[[Any, Path], object]) -> None:
-            def loaded(content: object) -> None:
-                _remember(path)
-                self.when_safe(partial(show, content, path))
+            def arrive(content: object) -> None:
+                if stamp_of(path) != stamp:  # saving the open work has just rewritten this very file
+                    self.open(path)
+                else:
+                    _remember(path)
+                    show(content, path)
 
-            self.session.tasks.start("open", partial(read, path), loaded, title)
+            stamp = stamp_of(path)
+            self.session.tasks.start(
+                "open", partial(read, path), lambda content: self.when_safe(partial(arrive, content)), title
+            )
 
         if path.suffix.lower() == model_file.SUFFIX:
             load(model_file.load_model, self.session.open_model)
@@ -122,10 +133,10 @@ class Documents(QObject):
         self, reader: Reader, path: Path | None, table: Table, spec: Spec | None = None, saved: bool = True
     ) -> None:
         self.session.open_table(table, path, spec, saved=saved)
-        self._reread, self._source = reader, path
+        self._reread = reader
 
     def _forget_source(self) -> None:
-        self._reread = self._source = None
+        self._reread = None
 
     # Saving
 
@@ -134,6 +145,12 @@ class Documents(QObject):
         self.session.after_edits(partial(self._ask_to_save, proceed))
 
     def _ask_to_save(self, proceed: Callable[[], object]) -> None:
+        # A dialog is about what is open now, and a save under way may leave nothing to ask.
+        in_dialog = any(each.isModal() and each.isVisible() for each in self.window.findChildren(QDialog))
+        if in_dialog or self.session.tasks.writing:
+            self._postponed = proceed
+            self._retry.start()
+            return
         if not self.session.unsaved:
             proceed()
             return
@@ -149,7 +166,7 @@ class Documents(QObject):
     def save(self, then: Callable[[], object] | None = None) -> None:
         path = self.session.path
         if path and path.suffix.lower() == project_file.SUFFIX:
-            self.session.after_edits(partial(self._write, path, then))
+            self._save_to(path, then)
         else:
             self.save_as(then)
 
@@ -157,20 +174,35 @@ class Documents(QObject):
         self.session.typing_wanted.emit()
         kinds = {_("LogitDesk project"): project_file.SUFFIX}
         choose_target(
-            self.window, _("Save project"), self.session.stem, kinds, lambda path, _kind: self._write(path, then)
+            self.window, _("Save project"), self.session.stem, kinds, lambda path, _kind: self._save_to(path, then)
         )
 
     def export_table(self) -> None:
+        self.session.typing_wanted.emit()
         stem, kinds = _("{name} edited").format(name=self.session.stem), {_("Excel workbook"): ".xlsx", "CSV": ".csv"}
         choose_target(self.window, _("Export table"), stem, kinds, lambda path, _kind: self.export_to(path))
 
     def export_to(self, path: Path) -> None:
-        from engine.table.export import write_table
+        self.session.after_training(partial(self._export, path))
 
-        if self._source and path.resolve() == self._source.resolve():
-            tell(self.window, _("That is the source file, which LogitDesk never changes. Choose another name."))
-        elif self.session.table is not None:
-            self.session.tasks.write(path, partial(write_table, self.session.table, path))
+    def _export(self, path: Path) -> None:
+        from engine.study.calls import export_table
+
+        session = self.session
+        if session.analysis:
+            session.tasks.write(path, partial(export_table, session.analysis, path, session.fit is not None))
+
+    def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:
+        write = partial(self.session.after_edits, partial(self._write, path, then))
+        if self.session.files.changed_elsewhere(path) and not self.session.tasks.busy(f"{WRITING}{path}"):
+            message = _(
+                "{name} has been saved from another window or program since you opened it. "
+                "Replacing it would lose those changes."
+            )
+            answers = (_("Save as…"), partial(self.save_as, then)), (_("Replace"), write), (_("Cancel"), None)
+            ask(self.window, message.format(name=path.name), *answers, icon=WARNING)
+        else:
+            write()
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
         session, document = self.session, self.session.history

@@ -1,10 +1,11 @@
 """Unsaved work is copied to a private folder, so that it can be offered again after a crash."""
 
-import os
+import json
 import secrets
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,11 +18,12 @@ from engine.i18n import _
 from engine.project import Project
 from engine.saving.project_file import load_project, save_project
 from gui.dialogs.prompts import ask, tell
+from gui.document import Files
 from gui.session import Session
 
 DELAY_MS = 1000
 COPY = "unsaved.ldproj"
-ORIGIN = "origin"  # the path of the file that was open
+ORIGIN = "origin"  # the files that were open
 
 
 class Recovery(QObject):
@@ -38,7 +40,7 @@ class Recovery(QObject):
             self._lock.tryLock(0)
         self._due = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._due.timeout.connect(self._update_copy)
-        for signal in (session.data_changed, session.spec_changed, session.saved):
+        for signal in (session.data_changed, session.spec_changed, session.models_changed, session.saved):
             signal.connect(self._changed)
 
     def offer(self, when_safe: Callable[[Callable[[], object]], None]) -> None:
@@ -54,7 +56,7 @@ class Recovery(QObject):
         if not found:
             return
         folder = max(found, key=lambda each: (each / COPY).stat().st_mtime)
-        origin = _origin_of(folder)
+        files = _files_of(folder)
 
         def recover() -> None:
             work = partial(load_project, folder / COPY)
@@ -63,13 +65,14 @@ class Recovery(QObject):
             )
 
         def show(project: Project) -> None:
-            self.session.open_project(project, origin, saved=False)
+            self.session.open_project(project, files.path, saved=False)
+            self.session.files = files
             self.session.tasks.start("recovery", partial(self._adopt, folder), lambda _result: None)
 
         question = _("LogitDesk did not close properly, and there was unsaved work. Recover it?")
         ask(
             self.window,
-            f"{question}\n\n{origin.name}" if origin else question,
+            f"{question}\n\n{files.path.name}" if files.path else question,
             (_("Recover"), recover),
             (_("Delete it"), partial(_remove, folder)),
             (_("Later"), None),
@@ -91,20 +94,22 @@ class Recovery(QObject):
             self._due.start()
         elif self.session.unsaved and (project := self.session.project_to_save):
             self.session.tasks.start(
-                "recovery", partial(self._write, project, self.session.path), lambda _result: None, refused=self._failed
+                "recovery",
+                partial(self._write, project, replace(self.session.files)),
+                lambda _result: None,
+                refused=self._failed,
             )
         else:
             _remove(self.folder)
 
-    def _write(self, project: Project, origin: Path | None) -> None:
+    def _write(self, project: Project, files: Files) -> None:
         with suppress(OSError):  # the save then says what is wrong
             self.folder.mkdir(mode=0o700, exist_ok=True)
         # Forgotten first, so that a crash in between cannot pair one document's data with another's path.
         (self.folder / ORIGIN).unlink(missing_ok=True)
         save_project(project, self.folder / COPY, private=True)
-        if origin:
-            with replacing(self.folder / ORIGIN, private=True) as stream:
-                stream.write(os.fsencode(origin))
+        with replacing(self.folder / ORIGIN, private=True) as stream:
+            stream.write(json.dumps([files.path, files.stamp, files.sources], default=str).encode())
 
     def _adopt(self, folder: Path) -> None:
         self.folder.mkdir(mode=0o700, exist_ok=True)
@@ -117,13 +122,13 @@ class Recovery(QObject):
             tell(self.window, _("Unsaved work cannot be protected against a crash, so save often.") + f"\n\n{refusal}")
 
 
-def _origin_of(folder: Path) -> Path | None:
-    """None if that file has been saved since: the recovered work must not take its place."""
-    with suppress(OSError):
-        path = Path(os.fsdecode((folder / ORIGIN).read_bytes()))
-        if path.stat().st_mtime <= (folder / COPY).stat().st_mtime:
-            return path
-    return None
+def _files_of(folder: Path) -> Files:
+    """With the stamp from before the crash, so that recovered work cannot silently replace a later save."""
+    try:
+        path, stamp, sources = json.loads((folder / ORIGIN).read_bytes())
+    except (OSError, ValueError):
+        return Files()
+    return Files(path and Path(path), stamp and tuple(stamp), tuple(map(Path, sources)))
 
 
 def _lock_of(folder: Path) -> QLockFile:

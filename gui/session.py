@@ -1,11 +1,12 @@
 """Schedules the current model's analysis, and shows each part once it is ready and until it is out of date."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 
 from engine.analysis import Analysis
 from engine.arrays import Floats, Indices
@@ -20,6 +21,8 @@ from engine.model.model import Model
 from engine.model.training_range import TrainingRange
 from engine.project import Project
 from engine.spec import Spec
+from engine.study.calls import Scored, validation_set
+from engine.study.strength import strongest_first
 from engine.table.table import Table
 from gui.document import Document
 from gui.playback import Playback
@@ -49,17 +52,21 @@ class Session(Document):
     view_changed = Signal()
     page_wanted = Signal(str, str)
     command_wanted = Signal(str)
+    file_wanted = Signal(object)  # a Path to open
 
     def __init__(self) -> None:
         super().__init__()
         self.tasks.cancelled.connect(self._cancelled)
+        # Queued, since no work may seem to be under way in the middle of a change.
+        self.tasks.changed.connect(self._serve_waiting, Qt.ConnectionType.QueuedConnection)
         self.playback = Playback(self)
         self._reset(None, None)
 
     def _reset(self, project: Project | None, path: Path | None, saved: bool = True) -> None:
         self._begin(project, path, saved)
-        self._analyses: dict[str, Analysis] = {}
-        self.analysis = self.analysis_of(project.current.name) if project else None
+        self._analyses: dict[str, Analysis] = {}  # of the models other than the current one
+        self._awaiting_model: list[Callable[[], object]] = []
+        self.analysis = project.analysis() if project else None
         self.opened_model: Model | None = None  # a .ldmodel, with no data
         self.selection: Indices = NO_ROWS  # rows of the table
         self.view = View()
@@ -69,6 +76,7 @@ class Session(Document):
         self.tasks.drop("cohort")
         self.cohort: Cohort | None = None  # the development set, with every candidate predictor
         self.training_range: TrainingRange | None = None
+        self.strongest: tuple[str, ...] = ()  # predictors' names, by the latest fit
         self._clear_fit()
         self.playback.clear()
 
@@ -76,6 +84,7 @@ class Session(Document):
         self.tasks.drop("train", "cutoff")
         self.fit: Fit | None = None  # may be unconverged
         self.risks: Floats | None = None  # per patient of the cohort
+        self.test_set: Scored | None = None  # the validation set
         self.stopped = False
         self.problem: Refusal | None = None  # why there is no cohort, or no fit
         self.patient: dict[str, float] | None = None
@@ -91,10 +100,11 @@ class Session(Document):
 
     def analysis_of(self, name: str) -> Analysis:
         """Of one of the project's models, with whatever has been worked out for it and still holds."""
-        assert self.project
-        earlier = self._analyses.get(name) or next(reversed(self._analyses.values()), None)
-        self._analyses[name] = self.project.analysis(name, earlier)
-        return self._analyses[name]
+        assert self.project and self.analysis
+        if name != self.project.current.name:
+            self._analyses[name] = self.project.analysis(name, self._analyses.get(name, self.analysis))
+            return self._analyses[name]
+        return self.analysis
 
     @property
     def live(self) -> bool:
@@ -118,6 +128,17 @@ class Session(Document):
         if self.fit is None or self.risks is None:
             return None
         return Confusion.count(self.risks >= self.fit.model.cutoff, self.fit.cohort.diseased)
+
+    @property
+    def test_confusion(self) -> Confusion | None:
+        return self.test_set.confusion(self.cutoff) if self.test_set else None
+
+    @property
+    def cutoff(self) -> float:
+        """The fit's; before there is one, the nearest that can be told."""
+        if self.fit:
+            return self.fit.model.cutoff
+        return self.spec.workflow.cutoff.for_prevalence(self.cohort.events / len(self.cohort) if self.cohort else 0.5)
 
     @property
     def validated(self) -> bool:
@@ -180,8 +201,9 @@ class Session(Document):
     def _replace_project(self, project: Project) -> None:
         assert self.project and self.analysis
         old, before, self.project = self.project, self.analysis, project
-        self.analysis = analysis = self.analysis_of(project.current.name)
-        self._analyses = {name: each for name, each in self._analyses.items() if name in project.names}
+        analyses = self._analyses | {old.current.name: before}
+        self.analysis = analysis = project.analysis(earlier=analyses.pop(project.current.name, before))
+        self._analyses = {name: each for name, each in analyses.items() if name in project.names}
         if len(project.table) != len(old.table) or project.table.source != old.table.source:
             self.select(NO_ROWS)  # row numbers now mean other patients
         if not analysis.shares(before, Analysis.sets):
@@ -225,7 +247,7 @@ class Session(Document):
     def train(self) -> None:
         if self.project and self.analysis:
             first, self.project = not self.live, replace(self.project, trained=True)
-            self.analysis = self._analyses[self.project.current.name] = self.analysis.afresh()
+            self.analysis = self.analysis.afresh()
             self._train(asked=True)
             if first:
                 self.spec_changed.emit()
@@ -237,18 +259,18 @@ class Session(Document):
         if self.cohort is None or (analysis := self.analysis) is None:
             return
         self._clear_fit()
-        self.playback.begin(self.spec.workflow.recipe, analysis.trace, keep_last=asked)
+        self.playback.begin(self.spec.workflow.recipe, analysis.trace)
         self.tasks.start(
             "train",
-            lambda: (analysis.fit, analysis.risks),
+            lambda: (analysis.fit, analysis.risks, validation_set.of(analysis), strongest_first(analysis.fit)),
             partial(self._trained, asked),
             _("Training…"),
             self._refused,
         )
         self._announce_fit()
 
-    def _trained(self, asked: bool, result: tuple[Fit, Floats]) -> None:
-        self.fit, self.risks = result
+    def _trained(self, asked: bool, result: tuple[Fit, Floats, Scored | None, tuple[str, ...]]) -> None:
+        self.fit, self.risks, self.test_set, self.strongest = result
         self.playback.end()
         if asked and not self.playback.streamed:
             self.playback.play()
@@ -266,10 +288,39 @@ class Session(Document):
 
     def _cutoff_found(self, fit: Fit) -> None:
         self.fit = fit
+        if (run := self.playback.run) and (trained := self.confusion):
+            tested = self.test_confusion
+            run.model, run.accuracy = fit.model, trained.accuracy.value
+            run.test_accuracy = tested.accuracy.value if tested else None
         # A first validation that is under way goes on: its resamples serve the new cut-off too.
         if not self.validation_problem and (self.validation or not self.tasks.busy("validate")):
             self.validate()
         self.cutoff_changed.emit()
+
+    def after_training(self, then: Callable[[], object]) -> None:
+        """Once the fit, if there is to be one, follows every change, even a half-typed cell."""
+
+        def edited() -> None:
+            self._awaiting_model.append(then)
+            self._serve_waiting()
+
+        self.after_edits(edited)
+
+    def when_settled(self, then: Callable[[], object]) -> None:
+        """Like `after_training`, for what needs a model. If there is none, the user is told why."""
+
+        def trained() -> None:
+            if self.model:
+                then()
+            else:
+                reason = self.problem or _("Training has not converged")
+                self.tasks.refused.emit(Refusal(_("There is no model") + f"\n\n{reason}"))
+
+        self.after_training(trained)
+
+    def _serve_waiting(self) -> None:
+        while self._awaiting_model and not self.settling:
+            self._awaiting_model.pop(0)()
 
     # Validation
 

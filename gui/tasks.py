@@ -60,8 +60,10 @@ class Tasks(QObject):
     cancelled = Signal(str)  # a lane, when its job was cancelled rather than replaced
     wrote = Signal(object)  # a Path
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, check_target: Callable[[Path], None] = lambda _path: None) -> None:
+        """`check_target` raises Refusal for a file that must not be written."""
         super().__init__(parent)
+        self._check_target = check_target
         self._workers: dict[str, _Worker] = {}
         self._wanted: dict[str, Job] = {}
 
@@ -91,7 +93,12 @@ class Tasks(QObject):
             if then:
                 then()
 
-        self.start(f"{WRITING}{path}", work, done, _("Saving {name}…").format(name=path.name))
+        try:
+            self._check_target(path)
+        except Refusal as refusal:
+            self.refused.emit(refusal)
+        else:
+            self.start(f"{WRITING}{path}", work, done, _("Saving {name}…").format(name=path.name))
 
     @property
     def writing(self) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
 from engine.errors import Refusal
@@ -17,6 +17,8 @@ from gui.pages.welcome import Welcome
 from gui.preferences import apply_preferences
 from gui.session import Session
 from gui.status_bar import StatusBar
+from gui.widgets.basics import pressed_by_enter
+from gui.widgets.number_field import NumberField
 
 if TYPE_CHECKING:
     from gui.workspace import Workspace
@@ -35,9 +37,11 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
         session.opened.connect(self._show_page)
         session.page_wanted.connect(self.go_to)
+        session.file_wanted.connect(self.documents.open)
+        session.typing_wanted.connect(self._enter_number)
         session.tasks.refused.connect(self._refuse)
         session.tasks.changed.connect(self._close_after_writing)
-        for signal in (session.data_changed, session.spec_changed, session.saved):
+        for signal in (session.data_changed, session.spec_changed, session.models_changed, session.saved):
             signal.connect(self._show_title)
         self._build()
 
@@ -45,7 +49,7 @@ class MainWindow(QMainWindow):
         """The first training is shown; after that, every page follows the model."""
         if not self.session.live:
             self.go_to("train")
-        self.session.train()
+        self.session.after_edits(self.session.train)
 
     def new_patient(self) -> None:
         """On the Train page the form opens beside the plot, which marks the patient."""
@@ -133,6 +137,14 @@ class MainWindow(QMainWindow):
     def _refuse(self, refusal: Refusal) -> None:
         self._closing = False
         tell(self, refusal)
+
+    def _enter_number(self) -> None:
+        if isinstance(field := self.focusWidget(), NumberField):
+            field.editingFinished.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not pressed_by_enter(self.focusWidget(), event):
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

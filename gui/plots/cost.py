@@ -1,60 +1,77 @@
-"""The cost against the step, for this run and earlier ones."""
+"""The cost against the step, for this run and earlier ones; and the sigmoid."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.formatting import number
+from engine.formatting import number, threshold
 from engine.i18n import _
+from engine.solvers.objective import logit, sigmoid
 from gui.playback import Run
-from gui.plots.items import DASHED, SOLID
+from gui.plots.items import DASHED
 from gui.plots.plot import Plot
+from gui.plots.series import look
 
-MOST_POINTS = 150
+MOST_POINTS = 300
 LINEAR_UP_TO = 60  # steps; beyond it the axis is logarithmic, so that quick and slow solvers can share it
-COST_CEILING = 3.0
+LINEAR_COSTS_UP_TO = 3.0  # likewise, so that a cost that runs away is seen to
 
 
-def draw_costs(plot: Plot, runs: Sequence[Run], position: int | None) -> None:
-    """The last run is the current one, and `position` its step on show."""
+def draw_costs(plot: Plot, runs: Sequence[Run], marked: tuple[int, float] | None) -> None:
+    """`marked` is the step on show, and its cost."""
     curves = [_curve(run) for run in runs]
     longest = max(steps[-1] for steps, _costs in curves)
+    low, high = min(costs.min() for _steps, costs in curves), max(costs.max() for _steps, costs in curves)
+    log_steps, log_costs = longest > LINEAR_UP_TO, high > LINEAR_COSTS_UP_TO
 
     def along(steps: Floats | float) -> Floats:
-        return np.log10(1 + np.asarray(steps)) if longest > LINEAR_UP_TO else np.asarray(steps, dtype=float)
+        return np.log10(1 + np.asarray(steps)) if log_steps else np.asarray(steps, dtype=float)
 
-    for age, (run, (steps, costs)) in enumerate(reversed(list(zip(runs, curves, strict=True)))):
-        colour, name = plot.theme.series[age % len(plot.theme.series)], _name(run, runs) if len(runs) > 1 else ""
-        plot.line(along(steps), costs, colour, 1.3 if age else 2, DASHED if age else SOLID, name).setZValue(-age)
-    step = runs[-1].trace.steps[-1 if position is None else position]
-    plot.marks([along(step.iteration)], [min(step.cost, COST_CEILING)], plot.theme.accent)
+    def up(costs: Floats | float) -> Floats:
+        return np.log10(np.maximum(costs, 1e-3)) if log_costs else np.asarray(costs, dtype=float)
 
-    if longest > LINEAR_UP_TO:
+    for run, (steps, costs) in zip(runs, curves, strict=True):
+        plot.line(along(steps), up(costs), *look(plot, run.number - 1, 1.8), run_name(run) if len(runs) > 1 else "")
+    for run, (steps, costs) in zip(runs, curves, strict=True):
+        if run.diverged:
+            end = float(along(steps[-1])), float(up(costs.max())), _("Diverged")
+            plot.words([end], plot.theme.poor, (1, 0), bold=True, backed=True)
+    if marked:
+        plot.marks([along(marked[0])], [up(marked[1])], plot.theme.text)
+
+    if log_steps:
         decades = int(np.log10(longest)) + 1
         ticks = [0, *(10**power for power in range(1, decades, 1 + decades // 6))]
     else:
         ticks = list(range(0, int(longest) + 1, 1 if longest <= 8 else 5 if longest <= 30 else 10))
     plot.x_axis.name_ticks([(float(along(tick)), f"{tick:,}") for tick in ticks])
-    low, high = min(costs.min() for _steps, costs in curves), max(costs.max() for _steps, costs in curves)
-    plot.set_axes("", _("Cost"), (0, float(along(max(longest, 1)))), (low, max(high, low + 1e-3)), padding=0.07)
+    bottom, top = float(up(low)), float(up(max(high, low + 1e-3)))
+    if log_costs:
+        bottom, top = np.floor(bottom), np.ceil(top)
+        powers = np.arange(bottom, top + 1, 1 + (top - bottom) // 6)
+        plot.y_axis.name_ticks([(power, number(10**power)) for power in powers])
+    x_name = _("Step (log scale)") if log_steps else _("Step")
+    y_name = _("Cost (log scale)") if log_costs else _("Cost")
+    plot.set_axes(x_name, y_name, (0, float(along(max(longest, 1)))), (bottom, top), padding=0.07)
+
+
+def run_name(run: Run) -> str:
+    solver = {"newton": _("Newton"), "gd": _("Descent"), "tnc": "TNC", "bfgs": "BFGS"}[run.recipe.solver]
+    return f"{run.number} {solver}"
+
+
+def draw_sigmoid(plot: Plot, cutoff: float) -> None:
+    reach = max(8.0, abs(float(logit(cutoff))) + 1)
+    logits, crossing = np.linspace(-reach, reach, 200), float(logit(cutoff))
+    plot.line(logits, sigmoid(logits), plot.theme.accent, name="h = 1 / (1 + exp(−z))")
+    name = _("Cut-off {cutoff}").format(cutoff=threshold(cutoff))
+    plot.line([-reach, crossing, crossing], [cutoff, cutoff, 0], plot.theme.muted, 1.2, DASHED, name)
+    plot.in_percent(y=True)
+    plot.set_axes("z = θᵀx (logit)", _("Predicted risk"), (-reach, reach), (0, 1))
 
 
 def _curve(run: Run) -> tuple[Floats, Floats]:
     steps = run.trace.steps
-    kept = [steps[int(at)] for at in np.unique(np.rint(np.geomspace(1, len(steps), MOST_POINTS) - 1))]
-    return np.array([step.iteration for step in kept], float), np.minimum([step.cost for step in kept], COST_CEILING)
-
-
-def _name(run: Run, runs: Sequence[Run]) -> str:
-    """The solver, and whatever else differs between the runs."""
-    recipe = run.recipe
-    parts = [{"newton": _("Newton"), "gd": _("Descent"), "tnc": "TNC", "bfgs": "BFGS"}[recipe.solver]]
-    details = {
-        "alpha": f"α {number(recipe.alpha, 2)}" if recipe.alpha else "",
-        "degree": _("degree {degree}").format(degree=recipe.degree),
-        "strength": f"λ {number(recipe.strength, 2)}" if recipe.strength else "",
-        "standardize": "" if recipe.standardize else _("raw"),
-    }
-    parts += [text for name, text in details.items() if len({getattr(each.recipe, name) for each in runs}) > 1]
-    return " · ".join(filter(None, parts))
+    drawn = [steps[int(at)] for at in np.unique(np.rint(np.geomspace(1, len(steps), MOST_POINTS) - 1))]
+    return np.array([step.iteration for step in drawn], float), np.array([step.cost for step in drawn])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Values
+from engine.arrays import Flags, Floats, Indices, Values
 from engine.cohort.cohort import Cohort, Variable
 from engine.explain.contributions import value_text
 from engine.explain.surface import varying
@@ -18,6 +18,18 @@ MARGIN = 0.06
 
 
 @dataclass(frozen=True, eq=False)
+class Dots:
+    """The patients of both sets who can be drawn: an imputed value is never shown as if it were measured."""
+
+    xs: Floats
+    ys: Floats
+    diseased: Flags
+    rows: Indices  # of the table
+    tested: Flags  # in the validation set
+    lacking: int  # patients with no value for one of the axes
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
     """With one predictor, `y` is None and the vertical axis is risk."""
 
@@ -26,21 +38,25 @@ class Frame:
     x: int
     y: int | None
     held: Floats
+    held_out: Cohort | None = None
 
     @cached_property
-    def positions(self) -> tuple[Floats, Floats]:
+    def dots(self) -> Dots:
         """Patients are spread a little along an axis that has only a few values, or they would hide one another."""
-        random = np.random.default_rng(0)
+        random, sets = np.random.default_rng(0), [self.cohort, *filter(None, [self.held_out])]
 
         def spread(values: Values, width: float) -> Floats:
             return values + width * (random.random(len(values)) - 0.5) if width else values
 
         def along(position: int) -> Floats:
-            return spread(self.cohort.columns[position], 0.5 * self.step(position))
+            return spread(np.concatenate([_measured(each, position) for each in sets]), 0.5 * self.step(position))
 
-        return along(self.x), spread(self.cohort.diseased, 0.06) if self.y is None else along(self.y)
+        diseased, rows = np.concatenate([each.diseased for each in sets]), np.concatenate([each.rows for each in sets])
+        xs, ys = along(self.x), spread(diseased, 0.06) if self.y is None else along(self.y)
+        known, tested = np.isfinite(xs + ys), np.arange(len(xs)) >= len(self.cohort)
+        return Dots(xs[known], ys[known], diseased[known], rows[known], tested[known], int((~known).sum()))
 
-    @property
+    @cached_property
     def ranges(self) -> tuple[Range, Range]:
         return self._range(self.x), (-0.07, 1.07) if self.y is None else self._range(self.y)
 
@@ -53,8 +69,11 @@ class Frame:
         """Whether most patients, given the held values, would be unusual, as with a radius that belies its area."""
         if self.y is None or not self.others:
             return False
-        xs, ys = (self.cohort.columns[axis][:: len(self.cohort) // 500 + 1] for axis in (self.x, self.y))
-        return bool(self.training_range.unusual(self.columns(self.cohort.variables, xs, ys)).mean() > 0.5)
+        sample = self.cohort.take(np.arange(0, len(self.cohort), len(self.cohort) // 500 + 1))
+        xs, ys = _measured(sample, self.x), _measured(sample, self.y)
+        known = np.isfinite(xs + ys)
+        columns = self.columns(self.cohort.variables, xs[known], ys[known])
+        return bool(known.any() and self.training_range.unusual(columns).mean() > 0.5)
 
     def step(self, position: int) -> float:
         """The distance between the values of a category or a two-valued number; 0 for a measurement."""
@@ -91,19 +110,43 @@ class Frame:
 
     def _range(self, position: int) -> Range:
         low, high = float(self.training_range.low[position]), float(self.training_range.high[position])
+        if self.held_out and np.isfinite(tested := _measured(self.held_out, position)).any():
+            low, high = min(low, float(np.nanmin(tested))), max(high, float(np.nanmax(tested)))
         margin = self.step(position) / 2 or MARGIN * (high - low) or max(1, abs(low) / 100)
         return low - margin, high + margin
 
 
-def frame_of(cohort: Cohort, training_range: TrainingRange, view: View) -> Frame:
-    """By default the axes are the first two measurements, and the other predictors are held at typical values."""
+def frame_of(
+    cohort: Cohort,
+    training_range: TrainingRange,
+    view: View,
+    strongest: Sequence[str] = (),
+    held_out: Cohort | None = None,
+) -> Frame:
+    """By default the axes are the first two measurements of `strongest`, and the others are held at typical values."""
     variables = cohort.variables
     place = {variable.name: position for position, variable in enumerate(variables)}
-    default = sorted(range(len(variables)), key=lambda j: bool(variables[j].levels) or training_range.two_valued[j])
+    rank = {name: rank for rank, name in enumerate(strongest if len(variables) > 2 else ())}
+
+    def preference(j: int) -> tuple[bool, bool, int]:
+        is_category = bool(variables[j].levels or training_range.two_valued[j])
+        return variables[j].name not in rank, is_category, rank.get(variables[j].name, 0)
+
+    default = sorted(range(len(variables)), key=preference)
     x = place.get(view.x, next((j for j in default if j != place.get(view.y)), 0))
     y = next((j for j in (place.get(view.y), *default) if j is not None and j != x), None)
     held = training_range.typical.copy()
     for name, value in view.held.items():
-        if name in place:
+        if name in place and is_given(variables[place[name]], value):
             held[place[name]] = value
-    return Frame(cohort, training_range, x, y, held)
+    return Frame(cohort, training_range, x, y, held, held_out)
+
+
+def is_given(variable: Variable, value: float) -> bool:
+    return bool(value >= 0 if variable.levels else np.isfinite(value))
+
+
+def _measured(cohort: Cohort, position: int) -> Floats:
+    """NaN for a gap, in a category too."""
+    column = cohort.columns[position]
+    return np.where(column < 0, np.nan, column) if cohort.variables[position].levels else column

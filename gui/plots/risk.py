@@ -1,6 +1,8 @@
 """A model on the boundary plot: shading, contours and the boundary, or with one predictor the risk curve."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,12 @@ from engine.model.inference import Z
 from engine.model.model import Model
 from engine.model.prediction import logits_of, logits_with_errors
 from engine.solvers.objective import logit, sigmoid
+from gui.playback import Run
+from gui.plots.cost import run_name
 from gui.plots.frame import Frame
-from gui.plots.items import DASHED, Range, blend, faded, pen, points
+from gui.plots.items import DASHED, Range, Shape, blend, faded, pen, points
 from gui.plots.plot import Plot
+from gui.plots.series import look
 
 MOST_GRID_POINTS = 96
 GRID_BUDGET = 1e8  # multiplications for one redraw
@@ -58,6 +63,7 @@ class RiskLayer:
         self.boundary = plot.shape(pen(theme.text, 2.2))
         self.labels = plot.words(colour=theme.muted, backed=True)
         self.boundary.setZValue(5)
+        self._overlays: list[Shape] = []
 
     def show(self, frame: Frame, fitted: Fitted | None, ranges: tuple[Range, Range]) -> None:
         self.shading.show_pixels(None)
@@ -72,6 +78,19 @@ class RiskLayer:
             keys += [(self.boundary.outline, name)] + [(self.band.fill, band)] * bool(fitted.model)
         self.plot.set_legend(keys)
 
+    def overlay(self, frame: Frame, runs: Sequence[Run], ranges: tuple[Range, Range]) -> None:
+        """The boundaries of other runs, or with one predictor their risk curves. Call it after `show`."""
+        while len(self._overlays) < len(runs):
+            self._overlays.append(self.plot.shape())
+            self._overlays[-1].setZValue(6)
+        for shape, run in zip_longest(self._overlays, runs):
+            shape.trace([])
+            if run:
+                step, shape.outline = run.trace.steps[-1], pen(*look(self.plot, run.number - 1, 1.8))
+                fitted = Fitted(run.trace.variables, step.design, step.theta, run.model.cutoff if run.model else 0.5)
+                shape.trace(_lines(frame, fitted, ranges))
+                self.plot.set_legend([*self.plot.key.entries, (shape.outline, run_name(run))])
+
     def _curve(self, frame: Frame, fitted: Fitted, ranges: tuple[Range, Range]) -> None:
         xs = np.linspace(*ranges[0], 400)
         logits, errors = fitted.logits(frame, xs, xs)
@@ -84,8 +103,8 @@ class RiskLayer:
         self.labels.write([(xs[45], fitted.cutoff, _("Cut-off {cutoff}").format(cutoff=threshold(fitted.cutoff)))])
 
     def _surface(self, frame: Frame, fitted: Fitted, ranges: tuple[Range, Range]) -> None:
-        size = int(np.clip(np.sqrt(GRID_BUDGET) / len(fitted.theta), 20, MOST_GRID_POINTS))
-        xs, ys = (np.linspace(low, high, size) for low, high in ranges)
+        xs, ys = _grid(fitted, ranges)
+        size = len(xs)
         flat, errors = fitted.logits(frame, np.tile(xs, size), ys.repeat(size))
         logits, level = flat.reshape(size, size), float(logit(fitted.cutoff))
         self._shade(logits, fitted.cutoff, ranges)
@@ -111,13 +130,27 @@ class RiskLayer:
         )
 
 
+def _grid(fitted: Fitted, ranges: tuple[Range, Range]) -> tuple[Floats, Floats]:
+    size = int(np.clip(np.sqrt(GRID_BUDGET) / len(fitted.theta), 20, MOST_GRID_POINTS))
+    return np.linspace(*ranges[0], size), np.linspace(*ranges[1], size)
+
+
+def _lines(frame: Frame, fitted: Fitted, ranges: tuple[Range, Range]) -> list[Floats]:
+    xs, ys = _grid(fitted, ranges)
+    if frame.y is None:
+        return [points(xs, sigmoid(fitted.logits(frame, xs, xs)[0]))]
+    logits = fitted.logits(frame, np.tile(xs, len(ys)), ys.repeat(len(xs)))[0].reshape(len(ys), len(xs))
+    tracer: Any = contour_generator(xs, ys, logits, line_type="Separate")
+    return list(tracer.lines(float(logit(fitted.cutoff))))
+
+
 def _contour_labels(
     lines: dict[float, list[Floats]], ranges: tuple[Range, Range], frame: Frame
 ) -> list[tuple[float, float, str]]:
     """One label a contour: as high up it as is clear of the edges, the other labels and, if it can be, the patients."""
     corner, extent = np.array(ranges)[:, 0], np.ptp(ranges, axis=1)
     labels, taken = [], np.zeros((0, 2))
-    patients = (points(*frame.positions) - corner) / extent if len(frame.cohort) <= MOST_AVOIDED else taken
+    patients = (points(frame.dots.xs, frame.dots.ys) - corner) / extent if len(frame.cohort) <= MOST_AVOIDED else taken
 
     def apart(places: Floats, others: Floats, across: float, up: float) -> Flags:
         gaps = np.abs(places[:, :1] - others[:, 0]) > across, np.abs(places[:, 1:] - others[:, 1]) > up

@@ -5,8 +5,9 @@ from html import escape
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QComboBox,
     QFormLayout,
@@ -36,16 +37,39 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
+def pressed_by_enter(widget: QWidget | None, event: QKeyEvent) -> bool:
+    """Left to itself, Qt gives Enter to a dialog's default button, or to nothing, and not to the one in focus."""
+    if not (isinstance(widget, QAbstractButton) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+        return False
+    if isinstance(widget, QToolButton) and widget.popupMode() == QToolButton.ToolButtonPopupMode.InstantPopup:
+        widget.showMenu()
+    else:
+        widget.click()
+    return True
+
+
+class _PushButton(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not pressed_by_enter(self, event):
+            super().keyPressEvent(event)
+
+
+class _ToolButton(QToolButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not pressed_by_enter(self, event):
+            super().keyPressEvent(event)
+
+
 def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
     """Roles: primary, link."""
-    made = QPushButton(literal(text), autoDefault=False)
+    made = _PushButton(literal(text), autoDefault=False)
     made.setProperty("role", role)
     made.clicked.connect(clicked)
     return made
 
 
 def icon_button(name: str, purpose: str, clicked: Callable[[], object] | None = None) -> QToolButton:
-    made = with_name(QToolButton(), purpose)
+    made = with_name(_ToolButton(), purpose)
     made.setToolTip(tip(purpose))
     made.setIconSize(QSize(16, 16))
     made.setIcon(icon(name, colours().muted))
@@ -215,7 +239,7 @@ class Fold(QWidget):
     def __init__(self, title: str, content: QLayout) -> None:
         super().__init__()
         self.content = holding(content)
-        self.toggle = QToolButton()
+        self.toggle = _ToolButton()
         self.toggle.setText(literal(title))
         self.toggle.setCheckable(True)
         self.toggle.setIconSize(QSize(12, 12))

@@ -26,8 +26,11 @@ class NumberField(QLineEdit):
     def show_value(self, value: float | None, digits: int = 6) -> None:
         text = "" if value is None else number(value, digits)
         if text != self._in_force or not self.isModified():
-            self._in_force = text
-            self.setText(text)
+            self._in_force, was_selected = text, self.hasSelectedText()
+            if text != self.text():
+                self.setText(text)
+                if was_selected:  # as after tabbing in, so that typing replaces it
+                    self.selectAll()
             restyle(self, invalid=False)
 
     def _commit(self) -> None:

@@ -1,25 +1,23 @@
-"""The Boundary tab: the canvas, its axes, the values that other predictors are held at, and the cut-off."""
+"""The boundary: the canvas, its axes, and the values that other predictors are held at."""
 
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtWidgets import QSizePolicy
 
-from engine.explain.readouts import cutoff_text
-from engine.formatting import threshold
+from engine.formatting import listed, risk
 from engine.i18n import _
 from engine.model.findings import some_of
 from engine.solvers.objective import sigmoid
-from engine.workflow.cutoff import CutoffRule
 from gui.dialogs.held_values import HeldValuesDialog
 from gui.dialogs.prompts import present
 from gui.pages.panel import Panel
 from gui.pages.train.canvas import Canvas
-from gui.plots.boundary import held_values, slice_caution
-from gui.plots.frame import Frame, frame_of
+from gui.pages.train.sections import waiting_text
+from gui.plots.boundary import dots_note, held_values, slice_caution
+from gui.plots.frame import Frame, frame_of, is_given
 from gui.plots.risk import Fitted
 from gui.session import NO_ROWS, Session
-from gui.widgets.basics import Choice, Slider, button, column, holding, label, row
+from gui.widgets.basics import Choice, Elided, button, column, holding, label, row
 
 
 class BoundaryPanel(Panel):
@@ -28,8 +26,8 @@ class BoundaryPanel(Panel):
         self.canvas = Canvas(session.tasks)
         self.canvas.pointed.connect(self._show_pointer)
         self.canvas.clicked.connect(self._select)
-        self.status = label(role="muted")
-        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.canvas.describe_row = self._describe_tested
+        self.status = Elided("muted")
         self.canvas.heading.insertWidget(0, self.status, 100)
 
         self.across, self.up = Choice(_("Horizontal axis"), letters=12), Choice(_("Vertical axis"), letters=12)
@@ -42,29 +40,29 @@ class BoundaryPanel(Panel):
         axes.setStretchFactor(self.up, 1)
         self.slice = holding(column(axes, self.caution, self.held, spacing=4))
 
-        self.cutoff = Slider(_("Cut-off"), 1, 99, self._move_cutoff)
-        self.cutoff_text = label(role="strong")
-        self.cutoff_text.setMinimumWidth(40)
-        meaning = label(_("Positive from this risk up"), "muted")
-        cutoff = row(label(_("Cut-off")), self.cutoff, self.cutoff_text, meaning)
-        layout = column(self.canvas, self.slice, cutoff, margin=10)
+        self.note = label(role="muted", wrap=True)
+        layout = column(self.canvas, self.note, self.slice, spacing=4, margin=8)
         layout.setStretchFactor(self.canvas, 1)
         self.setLayout(layout)
         self.follow(session.data_changed, session.fit_changed, session.cutoff_changed, session.spec_changed)
         self.follow(session.view_changed, session.patient_changed, session.selection_changed)
+        self.follow(session.playback.runs_changed)
         session.playback.moved.connect(self._show_step)
 
     def refresh(self) -> None:
         session, frame = self.session, None
-        if session.cohort and session.training_range:
+        if session.analysis and session.cohort and session.training_range:
             view = replace(session.view, held=session.view.held | (session.patient or {}))
-            frame = frame_of(session.cohort, session.training_range, view)
+            frame = frame_of(session.cohort, session.training_range, view, session.strongest, session.analysis.sets[1])
         self.canvas.show_frame(frame)
         self._show_controls(frame)
         if frame:
-            rows = frame.cohort.rows
-            places = np.minimum(rows.searchsorted(session.selection), len(rows) - 1)
-            self.canvas.ring(places[rows[places] == session.selection])
+            tested = session.test_set
+            wrong = (
+                tested.cohort.rows[(tested.risks >= session.cutoff) != tested.cohort.diseased] if tested else NO_ROWS
+            )
+            self.canvas.ring(session.selection)
+            self.canvas.cross(wrong)
             self._mark(frame)
         self._show_step()
 
@@ -73,25 +71,24 @@ class BoundaryPanel(Panel):
         if not self.isVisible() or (self.canvas.frame and self.canvas.frame.cohort is not session.cohort):
             self.outdate()
             return
-        fitted, run, rule = None, session.playback.run, session.spec.workflow.cutoff
+        fitted, run = None, session.playback.run
         if session.fit and session.playback.position is None:
             fitted = Fitted.of(session.fit.model)
         elif step and run and not session.problem:
-            cutoff = session.fit.model.cutoff if session.fit else rule.value if rule.kind == "fixed" else 0.5
-            fitted = Fitted(run.trace.variables, step.design, step.theta, cutoff)
-        self.canvas.show_fitted(fitted)
+            fitted = Fitted(run.trace.variables, step.design, step.theta, session.cutoff)
+        self.canvas.show_fitted(fitted, session.playback.overlaid)
         self._show_pointer("")
 
     def _show_pointer(self, text: str) -> None:
         session, fitted = self.session, self.canvas.fitted
         if self.canvas.frame is None:
-            usual = "" if session.settling else _("Nothing to draw yet. See the note under Training.")
+            usual = waiting_text(session)
         elif fitted is None:
             usual = _("Training…") if session.settling else _("Press Train to draw the boundary.")
         elif fitted.model is None and session.playback.step:
             usual = _("The boundary at step {step:,}; not the final one.").format(step=session.playback.step.iteration)
         else:
-            usual = _("Orange is called positive, blue negative. Point for the risk, drag to pan, scroll to zoom.")
+            usual = _("Orange is called positive, blue negative. Point for the risk; scroll to zoom.")
         self.status.setText(text or usual)
 
     def _show_controls(self, frame: Frame | None) -> None:
@@ -106,15 +103,29 @@ class BoundaryPanel(Panel):
             self.held.setText(text.format(values=some_of(held_values(frame))))
             self.caution.setText(slice_caution(frame))
             self.caution.setVisible(bool(self.caution.text()))
-        fit, rule = self.session.fit, self.session.spec.workflow.cutoff
-        known = fit.model.cutoff if fit else rule.value if rule.kind == "fixed" else None
-        self.cutoff_text.setText(cutoff_text(fit.model) if fit else threshold(known) if known else "")
-        if known:
-            self.cutoff.show_value(round(100 * known))
+        self.note.setText(dots_note(frame) if frame else "")
+        self.note.setVisible(bool(self.note.text()))
+
+    def _describe_tested(self, row: int) -> str:
+        tested = self.session.test_set
+        if tested is None or row not in tested.cohort.rows:
+            return ""
+        patient, outcome = tested.cohort.rows.searchsorted(row), tested.cohort.outcome
+        values = listed(outcome.negative), listed(outcome.positive)
+        return _("Test patient in row {row:,}: risk {risk}, predicted {predicted}, true {true}").format(
+            row=row + 1,
+            risk=risk(float(tested.risks[patient])),
+            predicted=values[int(tested.risks[patient] >= self.session.cutoff)],
+            true=values[int(tested.cohort.diseased[patient])],
+        )
 
     def _mark(self, frame: Frame) -> None:
         model, point = self.session.model, None
-        if self.session.patient and model:
+        given, axes = (
+            self.session.patient or {},
+            [frame.cohort.variables[j] for j in (frame.x, frame.y) if j is not None],
+        )
+        if given and model and all(is_given(each, given.get(each.name, np.nan)) for each in axes):
             across = frame.held[[frame.x]]
             up = (
                 sigmoid(Fitted.of(model).logits(frame, across, across)[0]) if frame.y is None else frame.held[[frame.y]]
@@ -122,9 +133,9 @@ class BoundaryPanel(Panel):
             point = float(across[0]), float(up[0])
         self.canvas.mark(point)
 
-    def _select(self, patient: int | None, adding: bool) -> None:
+    def _select(self, row: int | None, adding: bool) -> None:
         if self.canvas.frame and self.canvas.frame.cohort is self.session.cohort:
-            rows = NO_ROWS if patient is None else self.canvas.frame.cohort.rows[[patient]]
+            rows = NO_ROWS if row is None else np.array([row])
             self.session.select(np.setxor1d(self.session.selection, rows) if adding else rows)
 
     def _choose_axes(self) -> None:
@@ -138,6 +149,3 @@ class BoundaryPanel(Panel):
     def _hold(self) -> None:
         if self.canvas.frame:
             present(HeldValuesDialog(self, self.session, self.canvas.frame))
-
-    def _move_cutoff(self, percent: int) -> None:
-        self.session.change(cutoff=CutoffRule("fixed", percent / 100))

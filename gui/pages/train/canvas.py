@@ -1,5 +1,6 @@
 """The boundary plot, live: it zooms, pans, reports the pointer and shows the selection and the new patient."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,7 @@ from engine.explain.contributions import value_text
 from engine.formatting import listed, risk
 from engine.i18n import _
 from engine.solvers.objective import sigmoid
+from gui.playback import Run
 from gui.plots.boundary import draw_frame, lay_out
 from gui.plots.figure import Figure
 from gui.plots.frame import Frame
@@ -37,12 +39,14 @@ KEY_MOVES = {
 
 class Canvas(Figure):
     pointed = Signal(str)
-    clicked = Signal(object, bool)  # a patient of the cohort or None, and whether to add to the selection
+    clicked = Signal(object, bool)  # a row of the table or None, and whether to add to the selection
 
     def __init__(self, tasks: Tasks) -> None:
-        super().__init__(tasks, _("Decision boundary"), titled=False)
+        super().__init__(tasks, _("Decision boundary"), height=160, titled=False)
         self.frame: Frame | None = None
         self.fitted: Fitted | None = None
+        self.runs: Sequence[Run] = ()
+        self.describe_row: Callable[[int], str] = lambda _row: ""
         self._cloud_frame: Frame | None = None  # the first frame with these axes, which has the positions worked out
         self.heading.insertWidget(1, icon_button("reset", _("Reset the zoom"), self.reset))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -66,7 +70,7 @@ class Canvas(Figure):
         if frame and old and (frame.cohort, frame.x, frame.y) == (old.cohort, old.x, old.y):
             return
         self._tasks.drop("cloud")
-        self.fitted, self._cloud_frame = None, frame
+        self.fitted, self.runs, self._cloud_frame = None, (), frame
         self.plot.view.setLimits(minXRange=None, minYRange=None, maxXRange=None, maxYRange=None)
         self.show_drawing(self._lay_out if frame else None)
         self.plot.view.setMouseEnabled(frame is not None, frame is not None and frame.y is not None)
@@ -77,18 +81,27 @@ class Canvas(Figure):
             )
             self._show_patients()
 
-    def show_fitted(self, fitted: Fitted | None) -> None:
-        self.fitted = fitted
+    def show_fitted(self, fitted: Fitted | None, runs: Sequence[Run] = ()) -> None:
+        self.fitted, self.runs = fitted, runs
         if self.frame:
             self._moved.stop()
             self._risk.show(self.frame, fitted, self.ranges)
-            self.drawing = partial(draw_frame, frame=self.frame, fitted=fitted, ranges=self.ranges)
+            self._risk.overlay(self.frame, runs, self.ranges)
+            self.drawing = partial(draw_frame, frame=self.frame, fitted=fitted, ranges=self.ranges, runs=runs)
 
-    def ring(self, patients: Indices) -> None:
-        if self._cloud_frame:
-            chosen = patients[:: len(patients) // MOST_RINGS + 1]
-            xs, ys = (values[chosen] for values in self._cloud_frame.positions) if len(chosen) else ((), ())
-            self._rings.setData(x=xs, y=ys)
+    def ring(self, rows: Indices) -> None:
+        self._single_out(self._rings, rows)
+
+    def cross(self, rows: Indices) -> None:
+        self._single_out(self._crosses, rows)
+
+    def _single_out(self, marks: pg.ScatterPlotItem, rows: Indices) -> None:
+        if self._cloud_frame and len(rows):
+            dots = self._cloud_frame.dots
+            chosen = np.flatnonzero(np.isin(dots.rows, rows[:: len(rows) // MOST_RINGS + 1], kind="table"))
+            marks.setData(x=dots.xs[chosen], y=dots.ys[chosen])
+        else:
+            marks.clear()
 
     def mark(self, point: tuple[float, float] | None) -> None:
         """The view widens to take in a patient who lies outside it."""
@@ -123,17 +136,18 @@ class Canvas(Figure):
         self._risk, self._patients = lay_out(plot, self.frame, self.frame.ranges)
         self._rings = plot.marks([], [], "#00000000", size=17)
         self._rings.setPen(pg.mkPen(plot.theme.text, width=1.8))
+        self._crosses = plot.marks([], [], plot.theme.text, "x", 11)
         self._star = plot.marks([], [], plot.theme.accent, "star", 24)
         self._star.setPen(pg.mkPen(plot.theme.surface, width=1.2))
         self._star_label = plot.words(anchor=(0, 0.5), pixels=12, bold=True)
-        for item in (self._rings, self._star, self._star_label):
+        for item in (self._rings, self._crosses, self._star, self._star_label):
             item.setZValue(10)
 
     def _view_changed(self) -> None:
         self._moved.start(0)
 
     def _follow_view(self) -> None:
-        self.show_fitted(self.fitted)
+        self.show_fitted(self.fitted, self.runs)
         if self.frame and len(self.frame.cohort) > MOST_SYMBOLS:
             self._show_patients()
 
@@ -163,12 +177,18 @@ class Canvas(Figure):
                 parts.append(f"{variable.title} = {value_text(variable, values[0])}")
         if self.fitted and self.fitted.model:
             parts.append(_("risk {risk}").format(risk=risk(float(sigmoid(self.fitted.logits(frame, *at)[0])[0]))))
-        self.pointed.emit(listed(parts))
+        row = self._row_at(point)
+        self.pointed.emit((row is not None and self.describe_row(row)) or listed(parts))
 
     def _click(self, event: MouseClickEvent) -> None:
         if event.double():
             self.reset()
-        elif self._cloud_frame and event.button() == Qt.MouseButton.LeftButton:
-            point = self.plot.view.mapSceneToView(event.scenePos())
-            patient = self._patients.nearest(self._cloud_frame, (point.x(), point.y()), self.plot.view.viewPixelSize())
-            self.clicked.emit(patient, bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier))
+        elif event.button() == Qt.MouseButton.LeftButton:
+            row = self._row_at(self.plot.view.mapSceneToView(event.scenePos()))
+            self.clicked.emit(row, bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier))
+
+    def _row_at(self, point: QPointF) -> int | None:
+        if self._cloud_frame is None:
+            return None
+        dot = self._patients.nearest(self._cloud_frame, (point.x(), point.y()), self.plot.view.viewPixelSize())
+        return None if dot is None else int(self._cloud_frame.dots.rows[dot])

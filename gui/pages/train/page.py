@@ -1,23 +1,51 @@
 """The table, the plot and the training panel, in one view."""
 
+from functools import partial
+
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from gui.pages.train.boundary import BoundaryPanel
+from gui.pages.train.costs import CostPanel
+from gui.pages.train.plots import PlotsPanel
+from gui.pages.train.runs import RunsPanel
 from gui.pages.train.training import TrainingPanel
 from gui.session import Session
 from gui.table.panel import TablePanel
-from gui.widgets.basics import column
+from gui.widgets.basics import column, holding
+from gui.widgets.sections import Lazy
 
 
 class TrainPage(QWidget):
+    """Opening the solver's details gives the cost curve a pane of its own, and adds the table of runs."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.table, self.boundary = TablePanel(session), BoundaryPanel(session)
-        self.training = TrainingPanel(session, lambda: session.run("columns"))
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for pane, least, stretch in ((self.table, 220, 1), (self.boundary, 420, 4), (self.training, 300, 0)):
-            pane.setMinimumWidth(least)
-            splitter.addWidget(pane)
-            splitter.setStretchFactor(splitter.count() - 1, stretch)
-        splitter.setSizes([336, 620, 314])
-        self.setLayout(column(splitter))
+        self.session = session
+        self.table, self.plots, self.training = TablePanel(session), PlotsPanel(session), TrainingPanel(session)
+        self.costs = Lazy(partial(CostPanel, session, overlaid=True), self.table.view)
+        self.runs = Lazy(partial(RunsPanel, session), self.plots.cutoff)
+        self._extras = [holding(column(extra, margin=6)) for extra in (self.costs, self.runs)]
+        left = _split(Qt.Orientation.Vertical, (self.table, 280, 1), (self._extras[0], 320, 1))
+        middle = _split(Qt.Orientation.Vertical, (self.plots, 450, 1), (self._extras[1], 150, 0))
+        left.setMinimumWidth(220)
+        self.training.setMinimumWidth(330)
+        panes = _split(Qt.Orientation.Horizontal, (left, 360, 1), (middle, 580, 3), (self.training, 334, 0))
+        self.setLayout(column(panes))
+        self.training.solver_fold.toggle.toggled.connect(self._show_solver)
+        self._show_solver(False)
+
+    def _show_solver(self, shown: bool) -> None:
+        self.training.costs.setVisible(not shown)
+        for extra in self._extras:
+            extra.setVisible(shown)
+        self.session.playback.compare(shown)
+
+
+def _split(orientation: Qt.Orientation, *panes: tuple[QWidget, int, int]) -> QSplitter:
+    """Each pane comes with its first size, and its share of any further room."""
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    for position, (pane, _size, stretch) in enumerate(panes):
+        splitter.addWidget(pane)
+        splitter.setStretchFactor(position, stretch)
+    splitter.setSizes([size for _pane, size, _stretch in panes])
+    return splitter

@@ -1,131 +1,132 @@
-"""The training panel: what is fitted, Train and Stop, the live cost curve, and the result in words."""
+"""The training panel: what is fitted, Train and Stop, and how it went."""
 
-from collections.abc import Callable
-from functools import partial
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QLabel
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
-
-from engine.explain.equation import equation
-from engine.explain.performance_tables import confusion_table
+from engine.evaluation.confusion import Confusion
 from engine.explain.readouts import method_text
-from engine.formatting import fixed, listed, percent
+from engine.formatting import fixed, percent
 from engine.i18n import _
-from engine.model.findings import convergence, fit_findings
+from engine.model.findings import convergence
 from engine.model.fitting import Fit
 from engine.table.questions import Unanswered
 from gui.pages.panel import Panel
-from gui.pages.train.recipe import RecipePanel
-from gui.plots.cost import draw_costs
-from gui.plots.figure import Figure
+from gui.pages.train.costs import CostPanel
+from gui.pages.train.predictors import PredictorsPanel
+from gui.pages.train.recipe import ShapePanel
+from gui.pages.train.solver import SolverPanel
+from gui.pages.train.study_design import GapsPanel, SelectionPanel, SetsPanel
 from gui.session import Session
-from gui.widgets.basics import Slider, button, column, holding, icon_button, label, row, scrolling
+from gui.widgets.basics import Fold, button, column, holding, label, row, scrolling
 from gui.widgets.notice import Message, Notices
-from gui.widgets.readout import ReadoutView
 
-MOST_SUMMANDS = 12
-COST_HEIGHT = 128
+COST_HEIGHT = 150
 
 
 class TrainingPanel(Panel):
-    def __init__(self, session: Session, choose_columns: Callable[[], object]) -> None:
+    """The settings scroll; Train and its result stay in view below them."""
+
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.outcome = label(role="muted", wrap=True)
-        self.recipe = RecipePanel(session)
-        self.train, self.stop = button(_("Train"), session.train, "primary"), button(_("Stop"), session.stop)
+        self.predictors = PredictorsPanel(session)
+        self.folds = [
+            Fold(title, column(kind(session)))
+            for title, kind in (
+                (_("Shape and penalty"), ShapePanel),
+                (_("Selection of predictors"), SelectionPanel),
+                (_("Missing values"), GapsPanel),
+                (_("Validation set"), SetsPanel),
+                (_("Solver details"), SolverPanel),
+            )
+        ]
+        for fold in self.folds:
+            fold.toggle.toggled.connect(self._unfolded)
+        self.solver_fold = self.folds[-1]
+        settings = column(self.predictors, column(*self.folds, spacing=2), None, spacing=6)
+        settings.setContentsMargins(12, 8, 10, 4)
+        self._area = scrolling(settings)
+        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+        self.train = button(_("Train"), lambda: session.run("train"), "primary")
+        self.stop = button(_("Stop"), session.stop)
         buttons = row(self.train, self.stop)
         buttons.setStretch(0, 2)
         buttons.setStretch(1, 1)
-        self.notices = Notices()
-
-        self.costs = Figure(session.tasks, _("Cost at each step"), height=90, titled=False)
+        self.notices, self.costs = Notices(), CostPanel(session)
         self.costs.setFixedHeight(COST_HEIGHT)
-        self.replay = icon_button("play", _("Replay the training"), session.playback.play)
-        self.scrubber = Slider(_("Step on show"), 0, 0, session.playback.seek)
-        self.step = label(role="muted")
-        self.step.setMinimumWidth(self.step.fontMetrics().horizontalAdvance("0" * 15))
-        for place, widget in enumerate((self.replay, self.scrubber, self.step)):
-            self.costs.heading.insertWidget(place, widget, 100 * (widget is self.scrubber))
-
-        self.confusion, self.equation = ReadoutView(), label(wrap=True)
-        self.equation.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        copy = icon_button("copy", _("Copy the full equation, with all its digits"), self._copy_equation)
-        self.result = holding(
-            column(self.confusion, row(label(_("Equation"), "heading"), None, copy), self.equation, spacing=2)
-        )
-
-        heading = row(label(_("Training"), "heading"), None, button(_("Columns…"), choose_columns, "link"))
-        body = column(
-            column(heading, self.outcome, spacing=0),
-            self.recipe,
-            buttons,
-            self.notices,
-            self.costs,
-            self.result,
-            None,
-            spacing=6,
-        )
-        body.setContentsMargins(12, 6, 12, 10)
-        area = scrolling(body)
-        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(column(area, margin=1))
-        self.follow(session.data_changed, session.fit_changed, session.cutoff_changed)
-        session.playback.moved.connect(self._show_steps)
+        self.answer = button(_("Answer on the Data page"), lambda: session.go_to("data"), "primary")
+        self.tiles = [_Tile(), _Tile()]
+        result = column(buttons, self.notices, self.answer, *self.tiles, self.costs, spacing=5)
+        result.setContentsMargins(12, 8, 10, 4)
+        self.setLayout(column(self._area, holding(result, "footer"), spacing=0))
+        self.follow(session.data_changed, session.fit_changed, session.cutoff_changed, session.validation_changed)
 
     def refresh(self) -> None:
-        session, fit, confusion = self.session, self.session.fit, self.session.confusion
-        outcome = session.cohort and session.cohort.outcome
-        text = (
-            _("Predicts {outcome} = {values}").format(outcome=outcome.title, values=listed(outcome.positive))
-            if outcome
-            else ""
-        )
-        self.outcome.setText(text)
+        session = self.session
         self.train.setEnabled(session.cohort is not None)
         self.stop.setEnabled(session.tasks.busy("train"))
         self.notices.show_messages(self._messages())
-        self.result.setVisible(fit is not None)
-        if fit and confusion:
-            self.confusion.show_readout(confusion_table(confusion))
-            summands = equation(fit.model, digits=5).summands
-            shown = [*summands[:MOST_SUMMANDS], *["+ …"] * (len(summands) > MOST_SUMMANDS)]
-            self.equation.setText("logit = " + " ".join(summand.replace(" ", "\xa0", 1) for summand in shown))
-        self._show_steps()
+        self.answer.setVisible(isinstance(session.problem, Unanswered))
+        tested = session.test_confusion
+        self.tiles[0].show_accuracy(_("Test accuracy, on {count:,.0f} unseen patients"), tested, prominent=True)
+        self.tiles[1].show_accuracy(_("Accuracy on the {count:,.0f} training patients"), session.confusion, not tested)
+
+    def _unfolded(self, shown: bool) -> None:
+        if shown and isinstance(fold := self.sender().parent(), Fold):
+            # Once the layout has made room for it.
+            QTimer.singleShot(0, fold, lambda: self._area.ensureWidgetVisible(fold, 0, 4))
 
     def _messages(self) -> list[Message]:
         session = self.session
+        if isinstance(session.problem, Unanswered):
+            return [("caution", _("A question about the data"), session.problem.question.message)]
         if session.problem:
-            if isinstance(session.problem, Unanswered):
-                text = f"{session.problem.question.message} {_('Press Columns… to decide.')}"
-                return [("caution", _("A question about the data"), text)]
             return [("caution", _("Cannot train yet"), str(session.problem))]
         if session.stopped:
             return [("caution", _("Stopped before converging"), _("Press Train to start again."))]
-        return self._result(session.fit) if session.fit else []
+        return [self._result(session.fit)] if session.fit else []
 
-    def _result(self, fit: Fit) -> list[Message]:
-        training, confusion = fit.model.training, self.session.confusion
-        assert confusion
-        figures = _("{method}. Cost {cost}; accuracy {accuracy} on these patients.").format(
-            method=method_text(fit.model), cost=fixed(training.cost, 4), accuracy=percent(confusion.accuracy.value)
-        )
-        findings = [("caution", "", each.message) for each in fit_findings(fit.model) if each.code != "rows_excluded"]
-        return [("good" if training.converged else "poor", convergence(fit.model), figures), *findings]
+    def _result(self, fit: Fit) -> Message:
+        """Converging earns no tick: it says that the best fit was found, not that it is any good."""
+        training, session = fit.model.training, self.session
+        text = _("{method}. Cost {cost}.").format(method=method_text(fit.model), cost=fixed(training.cost, 5))
+        if training.ending == "target" and not training.converged:
+            heading = _("Reached the target cost in {count:,} steps").format(count=training.iterations)
+            return "caution", heading, text
+        if training.ending == "diverged":
+            return "poor", _("Diverged: the cost went up"), text
+        if not training.converged:
+            return "poor", convergence(fit.model), text
+        if session.analysis and session.validated and (ranking := session.analysis.verdict[0]).grade == "poor":
+            return "poor", ranking.heading, f"{convergence(fit.model)}  ·  {text}"
+        return "advice", convergence(fit.model), text
 
-    def _show_steps(self) -> None:
-        playback, steps = self.session.playback, self.session.playback.steps
-        self.costs.setVisible(bool(steps))
-        if not (playback.run and playback.step):
+
+class _Tile(QFrame):
+    """An accuracy, never without what calling everyone the same would get."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.figures: dict[bool, QLabel] = {True: label(role="title"), False: label(role="heading")}
+        self.meaning = label(role="muted", wrap=True)
+        for figure in self.figures.values():
+            figure.setMinimumWidth(76)
+            figure.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        layout = row(*self.figures.values(), self.meaning, spacing=6)
+        layout.setStretchFactor(self.meaning, 1)
+        self.setLayout(layout)
+
+    def show_accuracy(self, title: str, confusion: Confusion | None, prominent: bool) -> None:
+        self.setVisible(confusion is not None)
+        if confusion is None:
             return
-        self.costs.show_drawing(partial(draw_costs, runs=[*playback.earlier, playback.run], position=playback.position))
-        self.costs.setFixedHeight(COST_HEIGHT + int(self.costs.plot.key.boundingRect().height()))
-        self.step.setText(
-            _("Step {step:,}: {cost}").format(step=playback.step.iteration, cost=fixed(playback.step.cost, 4))
-        )
-        for control in (self.replay, self.scrubber):
-            control.setEnabled(not self.session.tasks.busy("train"))
-        self.scrubber.show_value(len(steps) - 1 if playback.position is None else playback.position, len(steps) - 1)
-
-    def _copy_equation(self) -> None:
-        if self.session.fit:
-            QGuiApplication.clipboard().setText(equation(self.session.fit.model).text)
+        count = confusion.cases + confusion.controls
+        for is_large, figure in self.figures.items():
+            figure.setText(percent(confusion.accuracy.value))
+            figure.setVisible(is_large == prominent)
+        blind = (
+            _("Calling everyone positive gets {accuracy}")
+            if confusion.cases > confusion.controls
+            else _("Calling everyone negative gets {accuracy}")
+        ).format(accuracy=percent(max(confusion.cases, confusion.controls) / count))
+        self.meaning.setText(f"{title.format(count=count)}\n{blind}")

@@ -1,0 +1,135 @@
+"""The outcome, and one row for each column that could predict it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+
+from engine.formatting import listed
+from engine.i18n import _
+from engine.table.choices import with_outcome, with_role
+from engine.table.table import Table
+from gui.pages.panel import Panel
+from gui.pages.train.predictor_rows import FORCED, FORM, NAME, STEP, PredictorRows
+from gui.session import Session
+from gui.widgets.basics import Choice, Elided, button, column, holding, label, row, with_name
+
+ROW_HEIGHT = 24
+MOST_ROWS_SHOWN = 6
+WIDTHS = {FORM: 84, STEP: 46, FORCED: 44}
+
+
+class PredictorsPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.outcome, self.positive = Choice(_("Outcome")), Elided("muted")
+        self.outcome.activated.connect(self._choose_outcome)
+        self.positive.setMaximumWidth(110)
+        self.count = label(role="strong")
+        self.search = with_name(QLineEdit(placeholderText=_("Search")), _("Search the predictors"))
+        self.search.textChanged.connect(self.refresh)
+        self.rows = PredictorRows(self, session)
+        self.view = self._table_view()
+        everything, nothing = (
+            button(_("All"), lambda: self.rows.use(self.rows.names, True), "link"),
+            button(_("None"), lambda: self.rows.use(self.rows.names, False), "link"),
+        )
+        self.tools = holding(row(self.search, everything, nothing, spacing=0))
+        outcome = row(label(_("Outcome"), "strong"), self.outcome, self.positive)
+        outcome.setStretchFactor(self.outcome, 1)
+        heading = row(self.count, self.tools, None)
+        heading.setStretchFactor(self.tools, 100)
+        self.setLayout(column(outcome, heading, self.view, spacing=5))
+        self.follow(session.data_changed, session.spec_changed, session.fit_changed)
+        session.opened.connect(self.search.clear)
+
+    def _table_view(self) -> QTableView:
+        view = with_name(QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False), _("Predictors"))
+        view.setModel(self.rows)
+        view.setItemDelegateForColumn(FORM, _FormDelegate(view))
+        view.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        view.setEditTriggers(QTableView.EditTrigger.AnyKeyPressed | QTableView.EditTrigger.EditKeyPressed)
+        view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        view.clicked.connect(self._edit)
+        view.verticalHeader().hide()
+        view.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        header = view.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setSectionsClickable(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        for position, width in WIDTHS.items():
+            view.setColumnWidth(position, width)
+        return view
+
+    def refresh(self) -> None:
+        session, table = self.session, self.session.table
+        if table is None:
+            return
+        self.outcome.offer((each.name, each.title) for each in table.columns if each.kind != "date")
+        self.outcome.show_value(None if table.outcome is None else table.columns[table.outcome].name)
+        self.positive.setText(f"= {listed(session.cohort.outcome.positive)}" if session.cohort else "")
+        candidates = _candidates(table, (session.spec.holdout,))
+        text = _("Predictors ({chosen:,} of {total:,})")
+        self.count.setText(text.format(chosen=len(table.predictors), total=len(candidates)))
+        self.tools.setVisible(len(candidates) > MOST_ROWS_SHOWN or bool(self.search.text()))
+        wanted = self.search.text().strip().casefold()
+        self.rows.show_columns([name for name, title in candidates.items() if wanted in f"{name} {title}".casefold()])
+        self.view.setColumnHidden(FORCED, not session.spec.workflow.selection.chain)
+        rows_height = ROW_HEIGHT * min(len(candidates), MOST_ROWS_SHOWN)
+        self.view.setFixedHeight(self.view.horizontalHeader().sizeHint().height() + rows_height + 2)
+
+    def _edit(self, index: QModelIndex) -> None:
+        if index.flags() & Qt.ItemFlag.ItemIsEditable:
+            self.view.edit(index)
+            if isinstance(editor := self.view.indexWidget(index), Choice):
+                editor.showPopup()
+
+    def _choose_outcome(self) -> None:
+        name = self.outcome.value
+
+        def change(table: Table) -> Table:
+            """The former outcome is no predictor: it would usually give the new one away."""
+            former, table = table.outcome, with_outcome(table, table.find(name))
+            if former is None or former == table.outcome:
+                return table
+            return table.with_columns({former: with_role(table.columns[former], "unused")})
+
+        if (table := self.session.table) is not None and table.outcome != table.find(name):
+            # The name that the user gave belongs to the former outcome.
+            self.session.edit_project(
+                lambda project: project.with_table(change(project.table)).with_spec(
+                    replace(project.spec, event_name="")
+                )
+            )
+
+
+def _candidates(table: Table, reserved: Collection[str]) -> dict[str, str]:
+    """Names and titles."""
+    usable = (each for each in table.columns if each.role in ("predictor", "unused") and each.kind != "date")
+    return {each.name: each.title for each in usable if each.name not in reserved or each.role == "predictor"}
+
+
+class _FormDelegate(QStyledItemDelegate):
+    """A drop-down: straight or curved for a number, the reference for a category."""
+
+    def createEditor(
+        self, parent: QWidget, _option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> QWidget:
+        editor = Choice(index.data(Qt.ItemDataRole.ToolTipRole), index.data(Qt.ItemDataRole.UserRole), letters=2)
+        editor.setParent(parent)
+        editor.activated.connect(self._chosen)
+        return editor
+
+    def _chosen(self) -> None:
+        self.commitData.emit(self.sender())
+        self.closeEditor.emit(self.sender())
+
+    def setEditorData(self, editor: QWidget, index: QModelIndex | QPersistentModelIndex) -> None:
+        assert isinstance(editor, Choice)
+        editor.show_value(index.data(Qt.ItemDataRole.EditRole))
+
+    def setModelData(self, editor: QWidget, rows: object, index: QModelIndex | QPersistentModelIndex) -> None:
+        assert isinstance(editor, Choice) and isinstance(rows, PredictorRows)
+        rows.setData(index, editor.value)
