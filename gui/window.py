@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from gui.workspace import Workspace
 
 
+MOST_PREDICTORS_ON_A_PLANE = 2
+
+
 class MainWindow(QMainWindow):
     menus: Menus
     pages: QStackedWidget
@@ -122,7 +125,8 @@ class MainWindow(QMainWindow):
 
     def _page(self) -> QWidget:
         if self.session.table is not None:
-            self.go_to("train")
+            is_cohort = len(self.session.table.predictors) > MOST_PREDICTORS_ON_A_PLANE and not self.session.live
+            self.go_to("data" if is_cohort else "train")
             return self.prepare_workspace()
         if self.session.opened_model and find_spec("gui.pages.patients.page"):
             self.go_to("patients")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QToolButton, QWidget
 
 from engine.i18n import _
@@ -84,10 +84,14 @@ class Workspace(QWidget):
         self._stack.setCurrentWidget(self._holders[page])
         shown = self.page(page)
         for sections in self._holders[page].findChildren(Sections):
+            sections.currentChanged.connect(self._section_changed, Qt.ConnectionType.UniqueConnection)
             if section in sections.ids:
                 sections.show_section(section)
         self.turned.emit()
         return shown
+
+    def _section_changed(self) -> None:
+        QTimer.singleShot(0, self, self.turned.emit)
 
     def _button(self, page: str, number: int) -> QToolButton:
         made = QToolButton()
