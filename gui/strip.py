@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QMenu, QToolButton
 
+from engine.evaluation.verdict import summary
 from engine.explain.readouts import cohort_text
-from engine.formatting import fixed
 from engine.i18n import _
 from engine.project import Project
 from gui.dialogs.prompts import ask_for_text
@@ -13,8 +13,6 @@ from gui.pages.panel import Panel
 from gui.session import Session
 from gui.theme import grade_icon
 from gui.widgets.basics import Choice, Elided, button, icon_button, label, row, tip
-
-WORST_FIRST = ("poor", "caution", "good")
 
 
 class Strip(Panel):
@@ -77,7 +75,7 @@ class Strip(Panel):
         return parts
 
     def _verdict(self) -> tuple[str, str, str]:
-        """A grade, a few words and the details. The worst statement of the verdict stands for all."""
+        """A grade, a few words and the details."""
         session = self.session
         if session.problem:
             return "caution", _("Cannot train yet"), str(session.problem)
@@ -89,9 +87,9 @@ class Strip(Panel):
             return "caution", _("Not validated"), session.validation_problem
         if not (session.analysis and session.validation and session.validated):
             return "advice", _("Validating…"), ""
-        graded = [each for each in session.analysis.verdict if each.grade in WORST_FIRST]
-        worst = min(graded, key=lambda each: WORST_FIRST.index(each.grade))
-        return worst.grade, f"AUC {fixed(session.validation.validated.auc, 2)}  ·  {worst.heading}", worst.text
+        statements = session.analysis.verdict
+        grade, text = summary(statements, session.validation.validated.auc)
+        return grade, text, next((each.text for each in statements if each.grade == grade), "")
 
     def _explain_verdict(self) -> None:
         self.session.go_to("check" if self.session.model else "train")

@@ -20,7 +20,7 @@ from engine.solvers.objective import logit, sigmoid
 from gui.playback import Run
 from gui.plots.cost import run_name
 from gui.plots.frame import Frame
-from gui.plots.items import DASHED, Range, Shape, blend, faded, pen, points
+from gui.plots.items import DASHED, SOLID, Range, Shape, blend, faded, pen, points
 from gui.plots.plot import Plot
 from gui.plots.series import look
 
@@ -86,7 +86,9 @@ class RiskLayer:
         for shape, run in zip_longest(self._overlays, runs):
             shape.trace([])
             if run:
-                step, shape.outline = run.trace.steps[-1], pen(*look(self.plot, run.number - 1, 1.8))
+                step, (colour, width, dashes) = run.trace.steps[-1], look(self.plot, run.number - 1)
+                # Never solid, so that the boundary shows through where they agree.
+                shape.outline = pen(colour, width, DASHED if dashes == SOLID else dashes)
                 fitted = Fitted(run.trace.variables, step.design, step.theta, run.model.cutoff if run.model else 0.5)
                 shape.trace(_lines(frame, fitted, ranges))
                 self.plot.set_legend([*self.plot.key.entries, (shape.outline, run_name(run))])

@@ -28,10 +28,10 @@ def draw_risks(plot: Plot, scored: Scored, cutoff: float, patient: float | None 
         )
         plot.set_legend([*plot.key.entries, (faded(colour, 0.9), name)])
 
-    room = 0.16 * (above.max() + below.max())  # for the counts of right and wrong calls
+    room = 0.12 * (above.max() + below.max())  # for the counts of right and wrong calls
     top, bottom = above.max() + room, -below.max() - room
     name = _("Cut-off {cutoff}").format(cutoff=threshold(cutoff))
-    plot.line([cutoff, cutoff], [bottom, top], theme.text, 1.6, DASHED, name)
+    plot.line([cutoff, cutoff], [bottom + 0.6 * room, top - 0.6 * room], theme.text, 1.6, DASHED, name)
     counts = scored.confusion(cutoff)
     for height, down, colour, negative, positive in (
         (top, 0, theme.disease, _("← {count:,.0f} missed"), _("{count:,.0f} found →")),

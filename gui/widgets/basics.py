@@ -5,7 +5,7 @@ from html import escape
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QIcon, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -233,22 +233,25 @@ class Slider(QSlider):
         event.ignore()
 
 
+def fold_toggle(title: str) -> QToolButton:
+    toggle = _ToolButton()
+    toggle.setText(literal(title))
+    toggle.setCheckable(True)
+    arrows = icon("folded", colours().muted)
+    arrows.addPixmap(icon("unfolded", colours().accent).pixmap(72), QIcon.Mode.Normal, QIcon.State.On)
+    toggle.setIcon(arrows)
+    toggle.setIconSize(QSize(12, 12))
+    toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    toggle.setProperty("role", "fold")
+    return toggle
+
+
 class Fold(QWidget):
     """Expert controls, one click away."""
 
     def __init__(self, title: str, content: QLayout) -> None:
         super().__init__()
-        self.content = holding(content)
-        self.toggle = _ToolButton()
-        self.toggle.setText(literal(title))
-        self.toggle.setCheckable(True)
-        self.toggle.setIconSize(QSize(12, 12))
-        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.toggle.setProperty("role", "fold")
-        self.toggle.toggled.connect(self._unfold)
+        self.toggle, self.content = fold_toggle(title), holding(content)
+        self.toggle.toggled.connect(self.content.setVisible)
         self.setLayout(column(self.toggle, self.content, spacing=4))
-        self._unfold(False)
-
-    def _unfold(self, shown: bool) -> None:
-        self.toggle.setIcon(icon("unfolded" if shown else "folded", colours().muted))
-        self.content.setVisible(shown)
+        self.content.hide()

@@ -40,8 +40,7 @@ class BoundaryPanel(Panel):
         axes.setStretchFactor(self.up, 1)
         self.slice = holding(column(axes, self.caution, self.held, spacing=4))
 
-        self.note = label(role="muted", wrap=True)
-        layout = column(self.canvas, self.note, self.slice, spacing=4, margin=8)
+        layout = column(self.canvas, self.slice, spacing=4, margin=8)
         layout.setStretchFactor(self.canvas, 1)
         self.setLayout(layout)
         self.follow(session.data_changed, session.fit_changed, session.cutoff_changed, session.spec_changed)
@@ -88,7 +87,9 @@ class BoundaryPanel(Panel):
         elif fitted.model is None and session.playback.step:
             usual = _("The boundary at step {step:,}; not the final one.").format(step=session.playback.step.iteration)
         else:
-            usual = _("Orange is called positive, blue negative. Point for the risk; scroll to zoom.")
+            usual = dots_note(self.canvas.frame) or _(
+                "Orange is called positive, blue negative. Point for the risk; scroll to zoom."
+            )
         self.status.setText(text or usual)
 
     def _show_controls(self, frame: Frame | None) -> None:
@@ -103,8 +104,6 @@ class BoundaryPanel(Panel):
             self.held.setText(text.format(values=some_of(held_values(frame))))
             self.caution.setText(slice_caution(frame))
             self.caution.setVisible(bool(self.caution.text()))
-        self.note.setText(dots_note(frame) if frame else "")
-        self.note.setVisible(bool(self.note.text()))
 
     def _describe_tested(self, row: int) -> str:
         tested = self.session.test_set

@@ -31,7 +31,7 @@ class TrainPage(QWidget):
         self.training.setMinimumWidth(330)
         panes = _split(Qt.Orientation.Horizontal, (left, 360, 1), (middle, 580, 3), (self.training, 334, 0))
         self.setLayout(column(panes))
-        self.training.solver_fold.toggle.toggled.connect(self._show_solver)
+        self.training.solver_toggle.toggled.connect(self._show_solver)
         self._show_solver(False)
 
     def _show_solver(self, shown: bool) -> None:

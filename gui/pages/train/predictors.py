@@ -16,7 +16,8 @@ from gui.session import Session
 from gui.widgets.basics import Choice, Elided, button, column, holding, label, row, with_name
 
 ROW_HEIGHT = 24
-MOST_ROWS_SHOWN = 6
+FEWEST_ROWS_SHOWN = 5
+OTHER_CONTROLS_HEIGHT = 430  # of the training panel
 WIDTHS = {FORM: 84, STEP: 46, FORCED: 44}
 
 
@@ -26,6 +27,7 @@ class PredictorsPanel(Panel):
         self.outcome, self.positive = Choice(_("Outcome")), Elided("muted")
         self.outcome.activated.connect(self._choose_outcome)
         self.positive.setMaximumWidth(110)
+        self._room = FEWEST_ROWS_SHOWN
         self.count = label(role="strong")
         self.search = with_name(QLineEdit(placeholderText=_("Search")), _("Search the predictors"))
         self.search.textChanged.connect(self.refresh)
@@ -71,14 +73,19 @@ class PredictorsPanel(Panel):
         self.outcome.show_value(None if table.outcome is None else table.columns[table.outcome].name)
         self.positive.setText(f"= {listed(session.cohort.outcome.positive)}" if session.cohort else "")
         candidates = _candidates(table, (session.spec.holdout,))
-        text = _("Predictors ({chosen:,} of {total:,})")
+        text = _("Predictors {chosen:,}/{total:,}")
         self.count.setText(text.format(chosen=len(table.predictors), total=len(candidates)))
-        self.tools.setVisible(len(candidates) > MOST_ROWS_SHOWN or bool(self.search.text()))
+        self.tools.setVisible(len(candidates) > FEWEST_ROWS_SHOWN or bool(self.search.text()))
         wanted = self.search.text().strip().casefold()
         self.rows.show_columns([name for name, title in candidates.items() if wanted in f"{name} {title}".casefold()])
         self.view.setColumnHidden(FORCED, not session.spec.workflow.selection.chain)
-        rows_height = ROW_HEIGHT * min(len(candidates), MOST_ROWS_SHOWN)
+        rows_height = ROW_HEIGHT * min(len(candidates), self._room)
         self.view.setFixedHeight(self.view.horizontalHeader().sizeHint().height() + rows_height + 2)
+
+    def fit_into(self, height: int) -> None:
+        """The list grows with the training panel, whose `height` this is."""
+        self._room = max((height - OTHER_CONTROLS_HEIGHT) // ROW_HEIGHT - 1, FEWEST_ROWS_SHOWN)
+        self.outdate()
 
     def _edit(self, index: QModelIndex) -> None:
         if index.flags() & Qt.ItemFlag.ItemIsEditable:

@@ -32,6 +32,7 @@ class RunsPanel(Panel):
         self.table.verticalHeader().setDefaultSectionSize(22)
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.table.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        self.table.setProperty("role", "small")
         self.table.setShowGrid(False)
         self.table.setWordWrap(False)
         self.table.setTabKeyNavigation(False)
@@ -60,6 +61,7 @@ class RunsPanel(Panel):
         self.table.blockSignals(False)
         self.table.setColumnHidden(TEST, not self.session.spec.holdout)
         self.table.resizeColumnsToContents()
+        self.table.setColumnWidth(0, self.table.columnWidth(0) + 6)  # Qt leaves out the check box's border
 
     def _ticked(self, item: QTableWidgetItem) -> None:
         self.session.playback.overlay(self._runs[item.row()], item.checkState() == Qt.CheckState.Checked)

@@ -1,6 +1,9 @@
 """The training panel: what is fitted, Train and Stop, and how it went."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel
 
 from engine.evaluation.confusion import Confusion
@@ -17,10 +20,12 @@ from gui.pages.train.recipe import ShapePanel
 from gui.pages.train.solver import SolverPanel
 from gui.pages.train.study_design import GapsPanel, SelectionPanel, SetsPanel
 from gui.session import Session
-from gui.widgets.basics import Fold, button, column, holding, label, row, scrolling
+from gui.widgets.basics import button, column, holding, label, row, scrolling
+from gui.widgets.folds import Folds
 from gui.widgets.notice import Message, Notices
 
-COST_HEIGHT = 150
+COST_HEIGHT = 144
+LAYOUT_MS = 20  # for the layout to make room
 
 
 class TrainingPanel(Panel):
@@ -29,20 +34,16 @@ class TrainingPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.predictors = PredictorsPanel(session)
-        self.folds = [
-            Fold(title, column(kind(session)))
-            for title, kind in (
-                (_("Shape and penalty"), ShapePanel),
-                (_("Selection of predictors"), SelectionPanel),
-                (_("Missing values"), GapsPanel),
-                (_("Validation set"), SetsPanel),
-                (_("Solver details"), SolverPanel),
-            )
-        ]
-        for fold in self.folds:
-            fold.toggle.toggled.connect(self._unfolded)
-        self.solver_fold = self.folds[-1]
-        settings = column(self.predictors, column(*self.folds, spacing=2), None, spacing=6)
+        self.folds = Folds(
+            (_("Shape and penalty"), partial(ShapePanel, session)),
+            (_("Selection"), partial(SelectionPanel, session)),
+            (_("Missing values"), partial(GapsPanel, session)),
+            (_("Validation set"), partial(SetsPanel, session)),
+            (_("Solver details"), partial(SolverPanel, session)),
+        )
+        self.solver_toggle = self.folds.toggles[-1]
+        self.folds.unfolded.connect(self._unfolded)
+        settings = column(self.predictors, self.folds, None, spacing=6)
         settings.setContentsMargins(12, 8, 10, 4)
         self._area = scrolling(settings)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -58,7 +59,9 @@ class TrainingPanel(Panel):
         self.tiles = [_Tile(), _Tile()]
         result = column(buttons, self.notices, self.answer, *self.tiles, self.costs, spacing=5)
         result.setContentsMargins(12, 8, 10, 4)
-        self.setLayout(column(self._area, holding(result, "footer"), spacing=0))
+        layout = column(self._area, holding(result, "footer"), spacing=0)
+        layout.setStretchFactor(self._area, 1)
+        self.setLayout(layout)
         self.follow(session.data_changed, session.fit_changed, session.cutoff_changed, session.validation_changed)
 
     def refresh(self) -> None:
@@ -68,13 +71,17 @@ class TrainingPanel(Panel):
         self.notices.show_messages(self._messages())
         self.answer.setVisible(isinstance(session.problem, Unanswered))
         tested = session.test_confusion
-        self.tiles[0].show_accuracy(_("Test accuracy, on {count:,.0f} unseen patients"), tested, prominent=True)
-        self.tiles[1].show_accuracy(_("Accuracy on the {count:,.0f} training patients"), session.confusion, not tested)
+        self.tiles[0].show_accuracy(_("Test accuracy ({count:,.0f} patients)"), tested, prominent=True)
+        self.tiles[1].show_accuracy(_("Training accuracy ({count:,.0f})"), session.confusion, not tested)
 
-    def _unfolded(self, shown: bool) -> None:
-        if shown and isinstance(fold := self.sender().parent(), Fold):
-            # Once the layout has made room for it.
-            QTimer.singleShot(0, fold, lambda: self._area.ensureWidgetVisible(fold, 0, 4))
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.predictors.fit_into(self.height())
+
+    def _unfolded(self) -> None:
+        QTimer.singleShot(LAYOUT_MS, self, self._scroll_to_folds)
+
+    def _scroll_to_folds(self) -> None:
+        self._area.verticalScrollBar().setValue(self.folds.y() - 4)
 
     def _messages(self) -> list[Message]:
         session = self.session
@@ -108,9 +115,9 @@ class _Tile(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.figures: dict[bool, QLabel] = {True: label(role="title"), False: label(role="heading")}
-        self.meaning = label(role="muted", wrap=True)
+        self.meaning = label(role="muted")
         for figure in self.figures.values():
-            figure.setMinimumWidth(76)
+            figure.setMinimumWidth(92)
             figure.setAlignment(Qt.AlignmentFlag.AlignCenter)
         layout = row(*self.figures.values(), self.meaning, spacing=6)
         layout.setStretchFactor(self.meaning, 1)
@@ -125,8 +132,8 @@ class _Tile(QFrame):
             figure.setText(percent(confusion.accuracy.value))
             figure.setVisible(is_large == prominent)
         blind = (
-            _("Calling everyone positive gets {accuracy}")
+            _("Calling all positive: {share}")
             if confusion.cases > confusion.controls
-            else _("Calling everyone negative gets {accuracy}")
-        ).format(accuracy=percent(max(confusion.cases, confusion.controls) / count))
-        self.meaning.setText(f"{title.format(count=count)}\n{blind}")
+            else _("Calling all negative: {share}")
+        )
+        self.meaning.setText(f"{title.format(count=count)}\n{blind.format(share=percent(confusion.baseline_accuracy))}")
