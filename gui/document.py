@@ -137,7 +137,9 @@ class Document(QObject):
         now, saved = self.project, self._as_saved
         if now is None or saved is None:
             return now is not None
-        differs = (now.table, now.models, now.trained) != (saved.table, saved.models, saved.trained)
+        differs = any(
+            getattr(now, each) != getattr(saved, each) for each in ("table", "models", "externals", "trained")
+        )
         return differs or self.tasks.busy("edit")
 
     def mark_saved(self, project: Project, path: Path) -> None:

@@ -110,7 +110,8 @@ class Menus(QObject):
         action.setIconVisibleInMenu(False)
         self.tools.addAction(action)
         if isinstance(tool := self.tools.widgetForAction(action), QToolButton):
-            tool.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+            if name not in self.commands:  # a submenu
+                tool.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
             tool.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def _list_recent(self) -> None:

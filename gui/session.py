@@ -43,7 +43,7 @@ class View:
 class Session(Document):
     opened = Signal()  # another document
     spec_changed = Signal()
-    models_changed = Signal()  # the project's models, or which of them is current
+    models_changed = Signal()  # the project's models or external validations, or which of them is current
     fit_changed = Signal()  # fit, risks, stopped or problem; also whenever training starts
     cutoff_changed = Signal()  # the fit's cut-off, and so `confusion`
     validation_changed = Signal()  # assessment, validation or validation_problem
@@ -222,7 +222,7 @@ class Session(Document):
             self.data_changed.emit()
         if project.spec != old.spec:
             self.spec_changed.emit()
-        if project.models != old.models:
+        if (project.models, project.externals) != (old.models, old.externals):
             self.models_changed.emit()
 
     def _build_cohort(self) -> None:

@@ -70,6 +70,8 @@ class Strip(Panel):
         parts = [cohort_text(len(cohort), cohort.events)]
         if held_out := analysis.sets[1]:
             parts.append(_("{count:,} more in the validation set").format(count=len(held_out)))
+        if cohort.incomplete is not None:
+            parts.append(_("{count:,} with imputed values").format(count=int(cohort.incomplete.sum())))
         if cohort.exclusions.total:
             parts.append(_("{count:,} left out").format(count=cohort.exclusions.total))
         return parts

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
 from gui.widgets.basics import column, fold_toggle
@@ -13,8 +12,6 @@ COLUMNS = 2
 
 
 class Folds(QWidget):
-    unfolded = Signal()
-
     def __init__(self, *folds: tuple[str, Callable[[], QWidget]]) -> None:
         super().__init__()
         self.toggles = [fold_toggle(title) for title, _make in folds]
@@ -32,4 +29,3 @@ class Folds(QWidget):
         if shown:
             for other in self.toggles:
                 other.setChecked(other is toggle)
-            self.unfolded.emit()

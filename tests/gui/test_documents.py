@@ -1,14 +1,29 @@
+import shutil
 from functools import partial
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QPushButton
 
 from engine.reading.examples import EXAMPLES
-from engine.saving.project_file import load_project
+from engine.saving.model_file import load_model
+from engine.saving.project_file import load_project, save_project
 from engine.table.edits import set_cell
-from tests.gui.driving import DATA, answer, click, command, give_path, named, open_trained, settle, type_into, words
+from tests.gui.driving import (
+    DATA,
+    answer,
+    click,
+    command,
+    dialog,
+    give_path,
+    named,
+    open_trained,
+    settle,
+    type_into,
+    words,
+)
 
 EXAMS = DATA / "two-exams.txt"
 
@@ -151,3 +166,99 @@ def test_a_half_typed_cell_is_not_lost(qtbot, window, session, tmp_path, leave):
         answer(qtbot, "Save")
     settle(qtbot, session)
     assert load_project(tmp_path / "a.ldproj").table.text(0, 0) == "41.5"
+
+
+def saved_project(qtbot, window, path):
+    open_trained(qtbot, window.session, EXAMS)
+    command(qtbot, window, "File", "Save project")
+    give_path(qtbot, path)
+    settle(qtbot, window.session)
+    return path
+
+
+def test_opening_the_same_project_again_shows_what_was_just_saved(qtbot, window, session, tmp_path):
+    path = saved_project(qtbot, window, tmp_path / "a.ldproj")
+    edit(qtbot, session)
+    window.documents.open(path)
+    with qtbot.waitSignal(session.opened):
+        answer(qtbot, "Save")
+    assert session.table.text(0, 0) == "55.5" and not session.unsaved
+
+
+@pytest.mark.parametrize(("choice", "on_disk"), [("Cancel", "11"), ("Save as…", "11"), ("Replace", "55.5")])
+def test_a_save_from_another_window_is_not_silently_replaced(qtbot, window, session, tmp_path, choice, on_disk):
+    path = saved_project(qtbot, window, tmp_path / "a.ldproj")
+    theirs = load_project(path)
+    save_project(theirs.with_table(set_cell(theirs.table, 0, 0, "11")), path)
+    edit(qtbot, session)
+    command(qtbot, window, "File", "Save project")
+    assert "another window" in answer(qtbot, choice)
+    if choice == "Save as…":
+        give_path(qtbot, tmp_path / "b.ldproj")
+    settle(qtbot, session)
+    assert load_project(path).table.text(0, 0) == on_disk and session.unsaved == (choice == "Cancel")
+
+
+def test_training_is_unsaved_work_and_a_save_just_after_an_edit_keeps_the_model(qtbot, window, session, tmp_path):
+    window.documents.open(EXAMS)
+    settle(qtbot, session)
+    assert not window.isWindowModified()
+    click(qtbot, window, "Train")
+    assert window.isWindowModified()
+    path = saved_project(qtbot, window, tmp_path / "a.ldproj")
+    session.edit(partial(set_cell, row=0, column=0, text="5"))
+    command(qtbot, window, "File", "Save project")
+    settle(qtbot, session)
+    assert load_project(path).model().theta == pytest.approx(session.model.theta)
+
+
+def test_a_half_typed_cell_is_in_the_model_that_is_saved(qtbot, window, session, tmp_path):
+    open_trained(qtbot, session, EXAMS)
+    before, table = session.model.theta, named(window, "Patients")
+    qtbot.keyClick(table, Qt.Key.Key_F2)
+    type_into(qtbot, table.findChild(QLineEdit), "5", then=None)
+    command(qtbot, window, "File", "Save model…")
+    asking = dialog(qtbot, QDialog)
+    next(each for each in asking.findChildren(QPushButton) if each.property("role") == "primary").click()
+    give_path(qtbot, tmp_path / "a.ldmodel")
+    settle(qtbot, session)
+    saved = load_model(tmp_path / "a.ldmodel").theta
+    assert session.table.text(0, 0) == "5" and saved == pytest.approx(session.model.theta) != before
+
+
+def test_saving_a_model_that_an_edit_has_spoilt_says_so(qtbot, window, session):
+    open_trained(qtbot, session, EXAMS)
+    session.edit(partial(set_cell, row=0, column=0, text="high"))
+    command(qtbot, window, "File", "Save model…")
+    assert "There is no model" in answer(qtbot, "OK")
+
+
+@pytest.mark.parametrize("later", ["saved", "reopened", "linked"])
+def test_no_writer_can_replace_the_source(qtbot, window, session, tmp_path, later):
+    source = target = Path(shutil.copy(EXAMS, tmp_path / "source.csv"))
+    window.documents.open(source)
+    settle(qtbot, session)
+    command(qtbot, window, "File", "Save project")
+    give_path(qtbot, tmp_path / "a.ldproj")
+    settle(qtbot, session)
+    if later == "reopened":
+        window.documents.open(tmp_path / "a.ldproj")
+        settle(qtbot, session)
+    elif later == "linked":
+        (target := tmp_path / "another name.csv").hardlink_to(source)
+    session.tasks.write(target, partial(target.write_text, "lost"))
+    assert "never changes" in answer(qtbot, "OK")
+    settle(qtbot, session)
+    assert source.read_bytes() == EXAMS.read_bytes()
+
+
+def test_a_slow_open_waits_for_the_save_dialog(qtbot, window, session, tmp_path):
+    window.documents.open(EXAMS)
+    settle(qtbot, session)
+    window.documents.open(DATA / "curved-boundary.csv")
+    command(qtbot, window, "File", "Save project as…")
+    settle(qtbot, session)
+    assert session.name == "two-exams.txt"
+    give_path(qtbot, tmp_path / "a.ldproj")
+    qtbot.waitUntil(lambda: session.name == "curved-boundary.csv")
+    assert len(load_project(tmp_path / "a.ldproj").table) == 160

@@ -52,7 +52,7 @@ def test_open_train_and_score(qtbot, window, session):
     click(qtbot, window, "Train")
     settle(qtbot, session)
     assert "Converged in" in words(window)
-    assert f"Cost {-REFERENCE.llf / len(ROWS):.4f}" in words(window)
+    assert f"Cost {-REFERENCE.llf / len(ROWS):.5f}" in words(window)
     assert all(has_line(canvas, *boundary_at(x)) for x in (55, 60, 70))
     (left, right), (bottom, top) = canvas.ranges
     low, high = colours_near(canvas, left + 1, bottom + 1)[0], colours_near(canvas, right - 1, top - 1)[0]
@@ -83,7 +83,7 @@ def test_the_cutoff_moves_the_boundary(qtbot, window, session, canvas):
     settle(qtbot, session)
     assert has_line(canvas, *boundary_at(60, 0.8)) and not has_line(canvas, *boundary_at(60))
     called = REFERENCE.fittedvalues >= 0.8
-    assert f"accuracy {(called == ROWS[:, 2]).mean():.1%}" in words(window)
+    assert f"{(called == ROWS[:, 2]).mean():.1%}\nTraining accuracy" in words(window)
 
 
 def test_pointing_gives_the_risk(qtbot, window, canvas):
@@ -121,7 +121,7 @@ def test_a_large_cohort_is_a_density_until_zoomed(qtbot, window, session, tmp_pa
     values = random.normal(size=(30_000, 2))
     path = tmp_path / "large.csv"
     np.savetxt(path, np.column_stack([values, values[:, 0] + random.logistic(size=30_000) > 0]), "%.4f", ",")
-    session.open_table(read_table(path), path, Spec(scheme=Scheme("holdout")), trained=True)
+    session.open_table(read_table(path), path, Spec(scheme=Scheme("folds", folds=2, repeats=1)), trained=True)
     settle(qtbot, session)
     canvas = window.findChild(Canvas)
     dense = colours_near(canvas, 1.5, 0, reach=4)

@@ -53,7 +53,10 @@ def test_edits_survive_a_crash_and_go_with_a_clean_exit(qtbot, window, session, 
     answer(qtbot, "Recover")
     settle(qtbot, session)
     assert session.table.text(0, 0) == "12.25" and session.unsaved
-    assert session.path == (None if saved_since else source)
+    assert session.path == source and session.files.changed_elsewhere(source) == saved_since
+    window.documents.export_to(source)
+    assert "never changes" in answer(qtbot, "OK")
+    settle(qtbot, session)
     assert len(copies(root)) == 1
     recovery.finish()
     assert not list(root.iterdir())

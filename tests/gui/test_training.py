@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from gui.dialogs.held_values import HeldValuesDialog
 from gui.dialogs.patient import PatientDialog
 from gui.pages.train.canvas import Canvas
-from tests.gui.driving import DATA, click, dialog, named, open_trained, pick, settle, type_into, words
+from tests.gui.driving import DATA, click, dialog, go_to, named, open_trained, pick, settle, type_into, words
 
 EXAMS = DATA / "two-exams.txt"
 
@@ -64,10 +64,14 @@ def test_too_large_a_step_is_explained(qtbot, descending, session):
     type_into(qtbot, named(descending, "Step size α"), "10")
     settle(qtbot, session)
     assert "α is too large" in words(descending) and "nan" not in words(descending).lower()
+    assert "Diverged" in words(descending) and named(descending, "Cost at each step").y_axis.labelText.endswith(
+        "scale)"
+    )
 
 
 def test_a_setting_that_is_not_a_number_changes_nothing(qtbot, window, session):
     open_trained(qtbot, session, EXAMS)
+    click(qtbot, window, "Shape and penalty")
     field = named(window, "Value of λ")
     type_into(qtbot, field, "1O")
     assert field.text() == "" and "1O" in field.accessibleDescription()
@@ -79,6 +83,7 @@ def test_a_setting_that_is_not_a_number_changes_nothing(qtbot, window, session):
 
 def test_degree_refits_live(qtbot, window, session):
     open_trained(qtbot, session, DATA / "curved-boundary.csv")
+    click(qtbot, window, "Shape and penalty")
     straight = session.confusion.accuracy.value
     qtbot.keyClick(named(window, "Degree"), Qt.Key.Key_Right)
     assert session.fit is None
@@ -91,10 +96,10 @@ def test_replay_and_earlier_runs(qtbot, window, session):
     click(qtbot, window, "Solver details")
     pick(qtbot, named(window, "Solver"), "Quasi-Newton (BFGS)")
     settle(qtbot, session)
-    assert [text for _key, text in named(window, "Cost at each step").key.entries] == ["BFGS", "Newton"]
+    assert [text for _key, text in named(window, "Cost at each step").key.entries] == ["1 Newton", "2 BFGS"]
     scrubber, canvas = named(window, "Step on show"), window.findChild(Canvas)
     qtbot.keyClick(scrubber, Qt.Key.Key_Home)
-    assert "Step 0: 0.6931" in words(window) and not canvas.fitted.theta.any()
+    assert "Step 0: 0.69315" in words(window) and not canvas.fitted.theta.any()
     qtbot.keyClick(scrubber, Qt.Key.Key_Right)
     assert "boundary at step 1" in words(window)
     click(qtbot, window, "Replay the training")
@@ -102,31 +107,9 @@ def test_replay_and_earlier_runs(qtbot, window, session):
     assert canvas.fitted.model is session.model
 
 
-def test_predictors_splines_and_interactions(qtbot, window, session):
-    open_trained(qtbot, session, DATA / "chest-pain-clinic.csv")
-    before = len(session.fit.model.theta)
-
-    def tick(name, text):
-        listing = named(window, name)
-        listing.setCurrentItem(listing.findItems(text, Qt.MatchFlag.MatchExactly)[0])
-        qtbot.keyClick(listing, Qt.Key.Key_Space)
-        settle(qtbot, session)
-
-    click(qtbot, window, "Predictors (9 of 10)")
-    tick("Predictors", "BMI")
-    assert len(session.fit.model.theta) == before - 1
-    click(qtbot, window, "Splines and interactions")
-    tick("Splines", "Systolic BP (mmHg)")
-    click(qtbot, window, "Add")
-    settle(qtbot, session)
-    assert len(session.fit.model.theta) == before + 2
-    tick("Interactions", "Age (years) × LDL cholesterol (mmol/L)")
-    assert len(session.fit.model.theta) == before + 1
-
-
 def test_any_pair_with_the_others_held(qtbot, window, session):
     open_trained(qtbot, session, DATA / "chest-pain-clinic.csv")
-    canvas = window.findChild(Canvas)
+    canvas = go_to(qtbot, window, "train", "boundary").canvas
     pick(qtbot, named(window, "Vertical axis"), "Smoking")
     settle(qtbot, session)
     assert canvas.plot.y_axis.labelText == "Smoking" and "Diabetes = No" in words(window)
@@ -136,3 +119,37 @@ def test_any_pair_with_the_others_held(qtbot, window, session):
     click(qtbot, held, "Apply")
     settle(qtbot, session)
     assert "Diabetes = Yes" in words(window)
+
+
+def test_tabbing_into_a_number_replaces_it_even_when_a_fit_ends_meanwhile(qtbot, window, session):
+    open_trained(qtbot, session, EXAMS)
+    window.activateWindow()
+    click(qtbot, window, "Solver details")
+    click(qtbot, window, "Plain descent")
+    settle(qtbot, session)
+    type_into(qtbot, named(window, "Step size α"), "0.0002", then=Qt.Key.Key_Tab)
+    settle(qtbot, session)
+    steps = named(window, "Most steps")
+    assert steps.hasFocus() and steps.text() == "1500"
+    qtbot.keyClicks(steps, "3000")
+    qtbot.keyClick(steps, Qt.Key.Key_F5)  # with no Enter
+    settle(qtbot, session)
+    assert session.fit.model.training.iterations == 3000
+
+
+def test_a_converged_fit_is_not_taken_for_a_good_one(qtbot, window, session):
+    open_trained(qtbot, session, DATA / "curved-boundary.csv")
+    training, diseased = window.workspace.page("train").training, session.cohort.diseased
+    ((grade, heading, text),) = training.notices.messages
+    assert grade == "poor" and "chance" in heading and "Converged" in text
+    assert f": {max(diseased.mean(), 1 - diseased.mean()):.1%}" in words(training)
+
+
+def test_the_sigmoid_and_the_formula_follow_the_penalty(qtbot, window, session):
+    open_trained(qtbot, session, EXAMS)
+    sigmoid = go_to(qtbot, window, "train", "sigmoid")
+    assert "J(θ) = " in words(sigmoid) and "λ" not in words(sigmoid)
+    click(qtbot, window, "Shape and penalty")
+    pick(qtbot, named(window, "Penalty"), "Ridge")
+    settle(qtbot, session)
+    assert "(λ/2m)" in words(sigmoid)

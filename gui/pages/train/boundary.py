@@ -98,7 +98,7 @@ class BoundaryPanel(Panel):
             for choice, chosen in ((self.across, frame.x), (self.up, frame.y)):
                 choice.offer(enumerate(variable.caption for variable in frame.cohort.variables))
                 choice.show_value(chosen)
-            text = _("Other predictors are held at: {values}.")
+            text = _("Not each patient's own call: the shading holds the other predictors at {values}.")
             if self.session.patient:
                 text = _("Other predictors are held at the new patient's values: {values}.")
             self.held.setText(text.format(values=some_of(held_values(frame))))

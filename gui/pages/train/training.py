@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel
 
@@ -25,7 +25,6 @@ from gui.widgets.folds import Folds
 from gui.widgets.notice import Message, Notices
 
 COST_HEIGHT = 144
-LAYOUT_MS = 20  # for the layout to make room
 
 
 class TrainingPanel(Panel):
@@ -42,11 +41,12 @@ class TrainingPanel(Panel):
             (_("Solver details"), partial(SolverPanel, session)),
         )
         self.solver_toggle = self.folds.toggles[-1]
-        self.folds.unfolded.connect(self._unfolded)
         settings = column(self.predictors, self.folds, None, spacing=6)
         settings.setContentsMargins(12, 8, 10, 4)
         self._area = scrolling(settings)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+        self._area.verticalScrollBar().rangeChanged.connect(self._keep_fold_in_view)
 
         self.train = button(_("Train"), lambda: session.run("train"), "primary")
         self.stop = button(_("Stop"), session.stop)
@@ -77,11 +77,9 @@ class TrainingPanel(Panel):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.predictors.fit_into(self.height())
 
-    def _unfolded(self) -> None:
-        QTimer.singleShot(LAYOUT_MS, self, self._scroll_to_folds)
-
-    def _scroll_to_folds(self) -> None:
-        self._area.verticalScrollBar().setValue(self.folds.y() - 4)
+    def _keep_fold_in_view(self) -> None:
+        if any(toggle.isChecked() for toggle in self.folds.toggles):
+            self._area.verticalScrollBar().setValue(self.folds.y() - 4)
 
     def _messages(self) -> list[Message]:
         session = self.session
