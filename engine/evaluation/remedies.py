@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..formatting import listed, threshold
+from ..formatting import threshold
 from ..i18n import _
 from ..model.model import Model
 from ..solvers.objective import logit
@@ -34,7 +34,9 @@ def bend(model: Model, curves: list[Curve]) -> Remedy | None:
     if not curves:
         return None
     names = tuple(curve.name for curve in curves)
-    return Remedy(_("Let {names} bend").format(names=listed(titles_of(model, curves))), "bend", names)
+    if len(names) > 1:
+        return Remedy(_("Let {count} predictors bend").format(count=len(names)), "bend", names)
+    return Remedy(_("Let {names} bend").format(names=titles_of(model, curves)[0]), "bend", names)
 
 
 def shrink(model: Model) -> Remedy | None:

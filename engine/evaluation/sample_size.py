@@ -13,7 +13,7 @@ from ..model.trust import strength_of
 SHRINKAGE = 0.9
 MARGIN = 0.05
 # Shares of the largest possible R².
-ASSUMED_SHARE = 0.15  # before there is a cohort to go by
+ASSUMED_SHARE = 0.15  # where the cohort cannot tell
 ESTIMATED_SHARES = (0.01, 0.99)  # the cohort's own is held within these, where the formulas have an answer
 
 
@@ -61,7 +61,8 @@ def riley(parameters: int, prevalence: float, r_squared: float | None = None) ->
 def sample_size_for(model: Model, r_squared: float | None = None) -> SampleSize:
     """Every candidate term counts. Unless R² is given it is the cohort's own, less the share that noise would give."""
     training, prevalence = model.training, model.training.events / model.training.rows
-    if r_squared is None:
+    separated = training.separation and training.separation.kind == "complete"  # its R² is the largest by definition
+    if r_squared is None and not separated:
         fit, (least, most) = strength_of(model), ESTIMATED_SHARES
         apparent = -math.expm1(-fit.chi_square / training.patients)
         adjusted = apparent * (1 - fit.freedom / fit.chi_square)

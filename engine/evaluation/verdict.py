@@ -16,6 +16,7 @@ from ..model.track_record import RecordKind, TrackRecord
 from ..model.trust import FitStrength, Grade
 from ..ranking import SURE
 from ..solvers.objective import logit, sigmoid
+from ..table.names import sentences
 from . import remedies
 from .confusion import Confusion
 from .external import ExternalValidation
@@ -85,7 +86,7 @@ def validation_findings(model: Model, validation: Validation, size: SampleSize) 
     message = _("The validated AUC is below 0.5: these predictors have not been shown to say anything of the outcome.")
     findings = fit_findings(model) + _worse_than_chance(validation.validated, message)
     if validation.curved:
-        message = _("The effect of {names} is curved, but the model takes it as a straight line.")
+        message = _("A straight line misses the curved effect of {names}.")
         names = listed(remedies.titles_of(model, validation.curved))
         findings.append(Finding("curved_effect", message.format(names=names)))
     if model.training.patients < size.needed:
@@ -175,7 +176,7 @@ def _calibration(record: TrackRecord, fit: FitStrength | None, performance: Perf
     text = judgement.reason
     if record.slope is not None and not (fit and fit.separated):
         slope = with_interval(*performance.estimates["slope"], lambda value: fixed(value, 2))
-        text += " " + _("Slope {slope}; ideally 1.").format(slope=slope)
+        text = sentences(text, _("Slope {slope}; ideally 1.").format(slope=slope))
     return Statement(judgement.grade, judgement.heading, text, "calibration")
 
 
@@ -202,4 +203,4 @@ def _cutoff(record: TrackRecord, fit: FitStrength | None, cutoff: float, confusi
         alarms=confusion.false_positive,
         others=confusion.controls,
     )
-    return Statement(judgement.grade, judgement.heading, f"{text} {confusion.accuracy_in_words()}", "cutoff")
+    return Statement(judgement.grade, judgement.heading, sentences(text, confusion.accuracy_in_words()), "cutoff")

@@ -12,6 +12,7 @@ from ..formatting import fixed, percent, ratio, with_interval
 from ..i18n import _
 from ..model.inference import ChiSquare
 from ..model.model import Model
+from ..table.names import sentences
 from .readouts import Readout, cutoff_text, test_text
 
 
@@ -37,7 +38,7 @@ def performance_table(columns: Mapping[str, Performance], note: str = "") -> Rea
         for name, metric in METRICS.items()
     )
     ideals = _("Ideal values: AUC 1 (0.5 is chance), slope 1, intercept 0, O:E 1, Brier score 0.")
-    note = " ".join(filter(None, [note, _("95% intervals are in brackets."), ideals]))
+    note = sentences(note, _("95% intervals are in brackets."), ideals).strip()
     return Readout(_("Performance"), (_("Measure"), *columns), rows, note)
 
 
@@ -80,7 +81,7 @@ def cutoff_table(model: Model, columns: Mapping[str, Confusion]) -> Readout:
     }
     rows = tuple((name, *map(cell, columns.values())) for name, cell in measures.items())
     title = _("At a cut-off of {cutoff}").format(cutoff=cutoff_text(model))
-    note = _("95% intervals are in brackets.") + " " + list(columns.values())[-1].in_words()
+    note = sentences(_("95% intervals are in brackets."), list(columns.values())[-1].in_words())
     return Readout(title, (_("Measure"), *columns), rows, note)
 
 
@@ -126,7 +127,7 @@ def hosmer_lemeshow_of(validation: Validation) -> str:
         "folds": _("Like the risk groups, it is for the held-out predictions of the first round of folds."),
         "holdout": _("Like the risk groups, it is for the held-out patients."),
     }
-    return f"{hosmer_lemeshow_text(validation.best_evidence.groups.hosmer_lemeshow)} {whose[validation.kind]}"
+    return sentences(hosmer_lemeshow_text(validation.best_evidence.groups.hosmer_lemeshow), whose[validation.kind])
 
 
 def _share(share: Interval) -> str:

@@ -6,6 +6,7 @@ from .. import formatting
 from ..cohort.cohort import Exclusions
 from ..formatting import listed
 from ..i18n import _, ngettext
+from ..table.names import sentences
 from .model import Adjustment, Model, Separation
 from .trust import judge
 
@@ -85,7 +86,7 @@ def exclusion_findings(exclusions: Exclusions) -> list[Finding]:
         parts.append(_("Missing values, most first: {columns}.").format(columns=some_of(counts)))
     if exclusions.by_hand:
         parts.append(_("Excluded by hand: {count:,}.").format(count=exclusions.by_hand))
-    return [Finding("rows_excluded", " ".join(parts))]
+    return [Finding("rows_excluded", sentences(*parts))]
 
 
 def convergence(model: Model) -> str:
@@ -128,14 +129,13 @@ def _separation(separation: Separation) -> str:
     else:
         kind = _("Quasi-complete separation: the predictors together tell some patients' outcome exactly.")
     if separation.causes:
-        kind += " " + _("Enough by itself, for some or all of them: {causes}.").format(
-            causes=some_of(separation.causes)
-        )
+        causes = _("Enough by itself, for some or all of them: {causes}.").format(causes=some_of(separation.causes))
+        kind = sentences(kind, causes)
     remedy = _(
         "Ordinary logistic regression has no answer then, so Firth's method was used, with the intercept "
         "corrected (FLIC). Check that no predictor is a consequence of the outcome."
     )
-    return f"{kind} {remedy}"
+    return sentences(kind, remedy)
 
 
 def _adjusted(adjustment: Adjustment) -> str:

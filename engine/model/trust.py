@@ -9,6 +9,7 @@ from typing import Literal
 
 from ..formatting import listed, percent
 from ..i18n import _
+from ..table.names import sentences
 from .inference import Z, likelihood_ratio
 from .model import Model
 from .track_record import TrackRecord
@@ -89,9 +90,9 @@ def calibration(record: TrackRecord | None, fit: FitStrength | None) -> Judgemen
         return Judgement("caution", _("Not validated"))
     if record.curved:
         names = listed(record.curved)
-        reason = _("The effect of {names} is curved, but the model takes it as a straight line.").format(names=names)
+        reason = _("A straight line misses the curved effect of {names}.").format(names=names)
         warning = _("This model misses a curve in the effect of {names}, so its probability may be well off.")
-        return Judgement("poor", _("An effect is curved"), reason, warning.format(names=names))
+        return Judgement("caution", _("An effect is curved"), reason, warning.format(names=names))
     if record.slope is None:
         reason = _("The calibration slope cannot be estimated from these patients.")
         warning = _("This model's probabilities could not be checked. Treat this one as rough.")
@@ -184,7 +185,9 @@ def _miscalibration(record: TrackRecord, slope: float, low: float, high: float) 
         heading = _("Probabilities are too low") if intercept > 0 else _("Probabilities are too high")
         reason = _("On average, predicted risk does not match the share who had the outcome.")
         if extreme or cautious:
-            reason += " " + (_("The risks also vary too much.") if extreme else _("The risks also vary too little."))
+            reason = sentences(
+                reason, _("The risks also vary too much.") if extreme else _("The risks also vary too little.")
+            )
     elif extreme:
         heading, reason = _("Probabilities are too extreme"), _("High risks are overstated and low risks understated.")
     elif cautious:
@@ -195,6 +198,6 @@ def _miscalibration(record: TrackRecord, slope: float, low: float, high: float) 
         return None
     if TOLERABLE_SLOPES[0] <= slope <= TOLERABLE_SLOPES[1] and abs(intercept) <= TOLERABLE_INTERCEPT:
         warning = _("In validation this model's probabilities were somewhat off.")
-        return Judgement("caution", heading, reason, f"{warning} {reason}")
+        return Judgement("caution", heading, reason, sentences(warning, reason))
     warning = _("In validation this model's probabilities were far off. Treat this one as rough.")
     return Judgement("poor", heading, reason, warning)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy
 
 from engine.evaluation.remedies import Remedy
@@ -23,8 +24,9 @@ from gui.widgets.basics import Elided, button, column, holding, label, literal, 
 from gui.widgets.notice import Notices
 
 SMALLEST_PLOT = 190
+AROUND_PLOT = 130  # pixels of a tile's height
 MARGIN = 8
-LONGEST_BUTTON = 150  # pixels of text
+LONGEST_BUTTON = 170  # pixels of text
 
 
 class Tile(QFrame):
@@ -36,19 +38,19 @@ class Tile(QFrame):
         self._follow = follow
         self._remedy: Remedy | None = None
         self.answer, self.text, self._source = Notices(), label(wrap=True), Elided("muted")
-        self.figure = SquareFigure(session.tasks, name, height=SMALLEST_PLOT, titled=False)
-        self.figure.heading.insertWidget(0, self._source, 100)
+        self.figure: SquareFigure | None = None
+        self._tasks, self._name, self._figure_holder = session.tasks, name, column()
         self.advice = button("", self._advice_taken, "primary")
-        details = button(_("Details"), partial(session.go_to, "check", section), "link")
-        details.setAccessibleName(_("Details: {name}").format(name=name))
-        self._buttons = row(self.advice, None, details)
+        self._details = button(_("Details"), partial(session.go_to, "check", section), "link")
+        self._details.setAccessibleName(_("Details: {name}").format(name=name))
+        self._buttons = row(self.advice, None, self._details)
 
     def place(self, grid: QGridLayout, position: int) -> None:
         grid.addWidget(self, 0, position, 4, 1)
         grid.setColumnStretch(position, 1)
         grid.setColumnMinimumWidth(position, SMALLEST_PLOT + 2 * MARGIN)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        for line, content in enumerate((self.answer, self.figure, self.text, self._buttons)):
+        for line, content in enumerate((self.answer, self._figure_holder, self.text, self._buttons)):
             inside, side = column(content), MARGIN * (line > 0)
             inside.setContentsMargins(side, 0, side, MARGIN * (line == 3))
             cell = holding(inside)
@@ -57,13 +59,20 @@ class Tile(QFrame):
             cell.setSizePolicy(policy)
             grid.addWidget(cell, line, position)
 
+    def add_figure(self) -> None:
+        self.figure = SquareFigure(self._tasks, self._name, height=SMALLEST_PLOT, titled=False)
+        self.figure.heading.insertWidget(0, self._source, 100)
+        self._figure_holder.addWidget(self.figure)
+        self.setTabOrder(self._details, self.figure.export_button)
+
     def show_tile(self, statement: Statement | None, drawing: Drawing | None, source: str = "") -> None:
         """`source` says which patients the drawing is of."""
         self.answer.show_messages(
             [(statement.grade, statement.heading, "") if statement else ("advice", _("Not known yet"), "")]
         )
-        self._source.setText(" · ".join(filter(None, [self.figure.name, source])))
-        self.figure.show_drawing(drawing)
+        self._source.setText(" · ".join(filter(None, [self._name, source])))
+        if self.figure:
+            self.figure.show_drawing(drawing)
         self.text.setText(statement.text if statement else "")
         self._remedy = statement.remedy if statement else None
         self.advice.setVisible(self._remedy is not None)
@@ -92,12 +101,18 @@ class VerdictSection(ValidationSection):
         footer = row(self._next, self._scheme, self._switch)
         footer.setStretch(0, 1)
         tiles = QGridLayout(horizontalSpacing=10, verticalSpacing=4)
+        tiles.setContentsMargins(0, 0, 0, 0)
         tiles.setRowStretch(1, 1)
         for position, tile in enumerate(self.tiles.values()):
             tile.place(tiles, position)
-        content = column(tiles, footer, self.findings, spacing=6)
-        content.setStretch(0, 1)
+        self._grid = holding(tiles)
+        content = column(self._grid, footer, self.findings, None, spacing=6)
+        content.setStretch(0, 1000)
         self.set_content(content)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._grid.setMaximumHeight(max(self.width() // len(self.tiles), 2 * SMALLEST_PLOT) + AROUND_PLOT)
 
     def show_fit(self, fit: Fit) -> None:
         session, model = self.session, fit.model
@@ -118,6 +133,11 @@ class VerdictSection(ValidationSection):
             }
         for topic, tile in self.tiles.items():
             tile.show_tile(statements.get(topic), *drawings.get(topic, (None, "")))
+
+        # Making all four plots at once would stall the first look.
+        if bare := next((tile for tile in self.tiles.values() if tile.figure is None), None):
+            bare.add_figure()
+            self.outdate()
 
         advice = statements.get("advice")
         self._next.setText(_("{heading}: ").format(heading=advice.heading) + advice.text if advice else "")

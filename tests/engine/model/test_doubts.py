@@ -35,7 +35,6 @@ FAULTS = {
     "a penalty and the bootstrap": (cohort_of(*draw(100, 20, strength=0)), RIDGE, Scheme(resamples=20), "than chance"),
     "separation": (cohort_of(LINE, LINE > 19), Workflow(), None, "could not be checked"),
     "tiny": (cohort_of(LINE[:10], [0, 0, 0, 0, 1, 0, 1, 1, 1, 1]), Workflow(), None, "too few patients"),
-    "a curve": (bent(800), Workflow(), None, "curve in the effect of x1"),
     "missed cases": (bent(800, 0, -3), Workflow(cutoff=CutoffRule("fixed", 0.5)), None, "misses"),
 }
 
@@ -51,6 +50,12 @@ def test_a_fault_in_the_verdict_reaches_the_saved_model(case, tmp_path):
     assert any(words in message for message in faults)
     assert len(faults) == sum(each.grade == "poor" for each in statements if each.topic != "sample_size")
     assert summary(statements, validation.validated.auc)[0] == "poor"
+
+
+def test_a_missed_curve_is_named_at_the_bedside():
+    full = fit(bent(800), Workflow())
+    (doubt,) = doubts(with_track_record(full.model, validate(full)))
+    assert "curve in the effect of x1" in doubt.message
 
 
 def test_a_sound_model_has_no_doubts_once_it_is_validated():
