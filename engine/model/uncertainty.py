@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..cohort.cohort import Cohort
+from ..design.matrix import Sums
 from ..errors import Refusal
 from ..i18n import _
 from ..progress import checkpoint
@@ -98,9 +99,20 @@ def _over_strengths(
     weights = np.exp(evidence - evidence.max())
     weights /= weights.sum()
     root = np.vstack([-tilt @ axes, axes]) * np.sqrt(weights / strengths @ (1 / (1 + ratios)))
-    within, away = root @ root.T, (thetas - theta) * np.sqrt(weights)[:, None]
+    within = root @ root.T
     within[0, 0] += 1 / information[0, 0]
+    away = (thetas + _mean_less_mode(objective, theta, within) - theta) * np.sqrt(weights)[:, None]
     return within, away.T @ away
+
+
+def _mean_less_mode(objective: Objective, theta: Floats, covariance: Floats) -> Floats:
+    """With strong effects the posterior is skewed away from zero. This is the shift of its mean, to first order."""
+
+    def skew(block: Floats, _rows: slice) -> Sums:
+        risks = sigmoid(theta @ block)
+        return (block @ (np.einsum("ij,ij->j", covariance @ block, block) * risks * (1 - risks) * (risks - 0.5)),)
+
+    return np.asarray(covariance @ objective.matrix.total(skew)[0])
 
 
 def _cluster_robust(covariance: Floats, estimate: Estimate, cohort: Cohort) -> Floats:
