@@ -27,9 +27,9 @@ from engine.workflow.workflow import Workflow
 
 from .cohorts import SEED
 
-COHORTS = 300
+COHORTS = 250
 NEW_PATIENTS = 1000
-VALIDATED = 3  # one cohort in this many is validated, by one round of ten folds
+VALIDATED = 5  # one cohort in this many is validated, by one round of ten folds
 VARIABLES = (
     Variable("age"),  # never missing
     Variable("a"),
@@ -156,7 +156,7 @@ def report(cohorts: int) -> Iterator[str]:
         )
     yield "\n| Ridge: patients × predictors | Logit's SD 0.5 | 1 | 2 |\n|---|---|---|---|"
     for rows, width in ((80, 6), (100, 20), (300, 12), (1000, 25)):
-        shares = (f"{ridge_coverage(rows, width, strength, cohorts // 2, SEED):.1%}" for strength in (0.5, 1, 2))
+        shares = (f"{ridge_coverage(rows, width, strength, cohorts, SEED):.1%}" for strength in (0.5, 1, 2))
         yield f"| {rows:,} × {width} | {' | '.join(shares)} |"
 
 

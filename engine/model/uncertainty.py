@@ -41,9 +41,8 @@ def uncertainty_of(lessons: Lessons, standardised: bool) -> Uncertainty:
     if count == 1:
         return first
     cost, freedom, within, ratio = 0.0, 0.0, np.zeros_like(first.covariance), 0.0
-    for index, (each, copy) in enumerate(zip(lessons.estimates, lessons.completions, strict=True)):
-        checkpoint()
-        estimate = on_copy(each, copy) if index else each
+    for index, copy in enumerate(lessons.completions.in_place_of(lessons.expansion.cohort)):
+        estimate = on_copy(lessons.estimates[index], copy)
         # Only the first copy has searched for λ, so only its covariance allows for that choice.
         own = first if pooled.search or not index else _of_one(estimate, copy, standardised)
         cost += float(estimate.objective.evaluate(pooled.theta[None]).cost[0]) / count
@@ -87,7 +86,7 @@ def _over_strengths(
 ) -> tuple[Floats, Floats]:
     """A ridge whose λ was chosen from the data: the mean covariance over the λs, and their fits' spread about `theta`.
 
-    Each λ weighs as its evidence, by Laplace's approximation, under a flat prior on the coefficients' SD.
+    Each λ weighs as its evidence, by Laplace's approximation, under a flat prior on the coefficients' variance.
     """
     strengths, thetas = search.strengths, search.thetas
     loss = replace(objective, ridge=0).evaluate(thetas).cost * objective.matrix.rows
@@ -95,7 +94,7 @@ def _over_strengths(
     sizes, axes = np.linalg.eigh(information[1:, 1:] - np.outer(tilt, information[0, 1:]))
     ratios = np.maximum(sizes, 0) / strengths[:, None]
     penalty = strengths * np.vecdot(thetas[:, 1:], thetas[:, 1:])
-    evidence = -loss - (penalty + np.log1p(ratios).sum(axis=1) + np.log(strengths)) / 2
+    evidence = -loss - (penalty + np.log1p(ratios).sum(axis=1)) / 2 - np.log(strengths)
     weights = np.exp(evidence - evidence.max())
     weights /= weights.sum()
     root = np.vstack([-tilt @ axes, axes]) * np.sqrt(weights / strengths @ (1 / (1 + ratios)))

@@ -1,16 +1,18 @@
 """Terms and coefficients for the imputed copies of a cohort, which must all have the same model to be pooled."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from ..cohort.cohort import Cohort
 from ..cohort.gaps import gaps_of, rows_with_gaps
+from ..design.design import Design
 from ..design.learning import Learnt, learn_design
 from ..design.matrix import Matrix, spread_sample
 from ..design.terms import is_two_valued, plan_terms
 from ..progress import checkpoint, subtask
-from .estimation import Estimate, estimate
+from .estimation import Estimate, estimate, firth_near
 from .expansion import Expansion, expand, refusing_overflow
 from .imputation import Completions
 from .joint import MOST_ROWS
@@ -62,24 +64,36 @@ def estimate_copies(
 
     To save memory, each result holds the first copy's matrix: `on_copy` gives it its own.
     """
+    if len(completions) == 1:
+        return (estimate(expansion.cohort, expansion.learnt, recipe, trace),)
+    expansion.learnt.matrix.rest()
     first = estimate(expansion.cohort, expansion.learnt, recipe, trace)
     estimates, design = [first], expansion.learnt.matrix.design
     later = replace(recipe, strength=first.objective.ridge or first.objective.lasso) if first.search else recipe
-    while len(estimates) < len(completions) and not estimates[-1].separation:
+    for copy in islice(completions.in_place_of(expansion.cohort), 1, None):
         checkpoint(len(estimates) / len(completions))
-        first.objective.matrix.rest()
-        copy = completions[len(estimates)]
+        if estimates[-1].separation:
+            continue  # rather than break, so that the first copy is put back
         with subtask():
-            own = estimate(copy, Learnt(Matrix(design, copy.columns), (), (), None), later)
+            if recipe.method == "firth":
+                own = firth_near(copy, _matrix(design, copy), first.solution.theta[0])
+            else:
+                own = estimate(copy, Learnt(_matrix(design, copy), (), (), None), later)
         estimates.append(replace(own, objective=first.objective))
-    if len(completions) > 1 and (separation := estimates[-1].separation):
+    if separation := estimates[-1].separation:
         again = estimate_copies(completions, expansion, Recipe(penalty="firth"), trace)
         return tuple(replace(each, separation=separation) for each in again)
     return tuple(estimates)
 
 
 def on_copy(each: Estimate, copy: Cohort) -> Estimate:
-    return replace(each, objective=replace(each.objective, matrix=Matrix(each.design, copy.columns)))
+    return replace(each, objective=replace(each.objective, matrix=_matrix(each.design, copy)))
+
+
+def _matrix(design: Design, copy: Cohort) -> Matrix:
+    matrix = Matrix(design, copy.columns)
+    matrix.rest()
+    return matrix
 
 
 def pooled(estimates: tuple[Estimate, ...]) -> Estimate:

@@ -148,7 +148,9 @@ def required(joint: Joint | None) -> Joint:
 
 def logits_despite_gaps(design: Design, theta: Floats, joint: Joint | None, columns: Sequence[Values]) -> Floats:
     """Every patient's logit. For one who lacks a value, it is that of the mean risk over what the value might be."""
-    logits = Matrix(design, columns).times(theta)
+    matrix = Matrix(design, columns)
+    matrix.rest()
+    logits = matrix.times(theta)
     if not any(gaps_of(column).any() for column in columns):
         return logits
     figures = required(joint)

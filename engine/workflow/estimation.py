@@ -11,7 +11,7 @@ from ..design.learning import Learnt
 from ..design.matrix import Matrix
 from ..errors import Refusal
 from ..i18n import _
-from ..solvers.firth import highest_peak
+from ..solvers.firth import highest_peak, nearest_peak
 from ..solvers.gradient_descent import Ending, gradient_descent, safe_step
 from ..solvers.newton import MOST_STEPS, Solution, newton
 from ..solvers.objective import Objective, sigmoid, signs_of
@@ -130,10 +130,20 @@ def _firth(cohort: Cohort, objective: Objective, most_steps: int | None, trace: 
         trace.start(objective.matrix.design)
         for iteration, step in enumerate(path[: solution.iterations]):
             trace(iteration, float(objective.evaluate(step[None]).cost[0]), step)
+    return replace(_with_intercept_corrected(cohort, objective, solution), several_peaks=rivalled)
+
+
+def firth_near(cohort: Cohort, matrix: Matrix, start: Floats) -> Estimate:
+    """Much quicker than a fit from nothing, for a cohort much like the one whose coefficients are `start`."""
+    objective = Objective(matrix, signs_of(cohort.diseased))
+    return _with_intercept_corrected(cohort, objective, nearest_peak(objective, start))
+
+
+def _with_intercept_corrected(cohort: Cohort, objective: Objective, solution: Solution) -> Estimate:
     theta = solution.theta[0].copy()
     if solution.converged[0]:
         theta[0] += fit_intercept(objective.matrix.times(solution.theta), cohort.diseased)[0]
-    return Estimate(objective, solution, theta, "firth", several_peaks=rivalled)
+    return Estimate(objective, solution, theta, "firth")
 
 
 def _unscaled(objective: Objective) -> Objective:

@@ -16,6 +16,7 @@ import numpy as np
 from ..arrays import Floats, Values
 from ..cohort.cohort import Cohort
 from ..cohort.gaps import gaps_of, roughly_filled
+from ..design.design import Design
 from ..design.matrix import Matrix, spread_sample
 from ..parallel import in_parallel
 from ..progress import checkpoint, subtask
@@ -28,6 +29,7 @@ from .joint import MOST_ROWS, Joint, margins_of, scores_of
 from .recipe import Recipe
 
 PROPOSALS = 3
+DESIGN_ROWS = 50_000
 RANKS = 4096  # the random numbers' resolution
 # The chain's own logistic model has a prior under which the logit has this SD, so that it exists under separation.
 LOGIT_SPREAD, PENALISED_LOGIT_SPREAD = 10, 4
@@ -75,6 +77,19 @@ class Completions(Sequence[Cohort]):
         columns = tuple(filling.applied(column, chosen) if filling else column for column, filling in pairs)
         return replace(self.observed, columns=columns, incomplete=None)
 
+    def in_place_of(self, first: Cohort) -> Iterator[Cohort]:
+        """Each copy in turn, written over the first one's gaps to save memory. The first is then put back."""
+
+        def write(imputation: int) -> None:
+            for filling, column, target in zip(self.fillings, self.observed.columns, first.columns, strict=False):
+                checkpoint()
+                if filling:
+                    target[gaps_of(column)] = filling.donors[filling.choices[imputation]]
+
+        for imputation in range(len(self)):
+            yield first
+            write((imputation + 1) % len(self))
+
     @cached_property
     def joint(self) -> Joint:
         return self.learnt or Joint.of(self.observed)
@@ -111,6 +126,13 @@ def _empty_filling(column: Values, imputations: int) -> Filling | None:
     return Filling(spread_sample(distinct, MOST_ROWS), np.empty((imputations, np.count_nonzero(gaps)), np.uint16))
 
 
+def _working_design(cohort: Cohort, recipe: Recipe) -> tuple[Design, list[int]]:
+    """The recipe's terms, learnt from a sample, and the positions of the predictors that they use."""
+    sample = cohort.take(spread_sample(np.arange(len(cohort)), DESIGN_ROWS)) if len(cohort) > DESIGN_ROWS else cohort
+    expansion = expand(sample, replace(recipe, penalty="ridge", strength=None, standardize=True))
+    return expansion.learnt.matrix.design, expansion.positions
+
+
 class _Chain:
     def __init__(self, cohort: Cohort, recipe: Recipe) -> None:
         self.random = np.random.default_rng([recipe.seed, len(cohort)])
@@ -123,12 +145,10 @@ class _Chain:
             checkpoint()
             values[:] = roughly_filled(cohort.with_predictors([position]), position).columns[0]
         start = replace(cohort, columns=tuple(self.values), incomplete=None)
-        expansion = expand(start, replace(recipe, penalty="ridge", strength=None, standardize=True))
-        self.design, self.positions = expansion.learnt.matrix.design, expansion.positions
-        del expansion  # its matrix is as large as the cohort
+        self.design, self.positions = _working_design(start, recipe)
         self.theta = np.zeros((1, len(self.design.terms)))
         self.ridge = self.theta.size / (PENALISED_LOGIT_SPREAD if recipe.penalised else LOGIT_SPREAD) ** 2
-        self.scores = scores_of(self.margins, list(self.values), np.float32)
+        self.scores = scores_of(self.margins, list(self.values), np.float16)
         self.blocks = list(blocks_of(self.margins, cohort.columns, (PROPOSALS + 1) * self.theta.size))
 
     def run(self, imputations: int) -> Iterator[Joint]:

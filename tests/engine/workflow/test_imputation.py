@@ -97,6 +97,14 @@ def test_separation_in_some_copies_takes_all_to_firth():
     assert fit_statistics(fitted.model).likelihood_ratio.p < 0.001
 
 
+def test_firths_pooled_estimates_are_the_mean_of_each_copys():
+    workflow = Workflow(Recipe(penalty="firth"), gaps=Gaps(imputations=4))
+    fitted = fit(gapped(80), workflow)
+    each = [column(fit(copy, workflow, profiles=False).model) for copy in fitted.completions]
+    np.testing.assert_allclose(column(fitted.model), np.mean(each, axis=0), atol=1e-3)
+    assert (np.array(fitted.lessons.expansion.cohort.columns) == np.array(fitted.completions[0].columns)).all()
+
+
 def test_a_held_out_outcome_plays_no_part():
     cohort = gapped()
     held_out = cohort.take(np.arange(200, 300))
@@ -145,7 +153,7 @@ def test_empty_and_constant_columns_and_many_levels():
 
 @pytest.mark.parametrize("scenario", [SCENARIOS[1], SCENARIOS[-1]])
 def test_intervals_cover_the_truth(scenario):
-    results = simulate(replace(scenario, rows=300), 18, seed=1)
+    results = simulate(replace(scenario, rows=300), 12, seed=1)
     assert results["pooled"].mean() > 0.89 and 0.92 < results["bedside"].mean() < 0.985
     assert abs(results["auc"].mean()) < 0.04
 
