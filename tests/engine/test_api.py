@@ -26,7 +26,7 @@ def test_train_and_predict_match_statsmodels(frame):
     assert model.coefficients.estimate.tolist() == pytest.approx(expected.params.iloc[[0, 3, 1, 2]].tolist())
     predicted = model.predict(frame[["ward", "age"]])
     assert predicted.index.equals(frame.index)
-    assert predicted.to_numpy() == pytest.approx(
+    assert predicted[["probability", "low", "high"]].to_numpy() == pytest.approx(
         expected.get_prediction(frame).summary_frame().to_numpy()[:, [0, 2, 3]]
     )
     alone = smf.logit("y ~ age", frame).fit(disp=False)
