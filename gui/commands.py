@@ -27,14 +27,15 @@ class Command:
     when: Callable[[], object] = lambda: True
 
 
+SAVING = "save save_as save_model calculator export_table"
 # Ids of commands and of submenus, in order. "-" is a separator.
 MENUS = {
-    "file": "open recent examples new_table paste - save save_as save_model calculator export_table - close quit",
+    "file": f"open recent examples new_table paste enter - {SAVING} - close quit",
     "edit": "undo redo - columns -",
     "model": "train stop - new_patient score - external prevalence - report",
     "view": " ".join(f"{page}_page" for page in PAGE_TITLES) + " - language theme",
     "help": "manual about",
-    "saving": "save save_as save_model calculator export_table",
+    "saving": SAVING,
 }
 
 
@@ -57,6 +58,7 @@ def commands(window: "MainWindow") -> dict[str, Command]:
         "open": Command(_("Open…"), documents.choose, "Ctrl+O"),
         "new_table": Command(_("Type a new table"), documents.new_table),
         "paste": Command(_("Paste as a new table"), documents.paste, "Ctrl+Shift+V"),
+        "enter": Command(_("Enter a published model…"), partial(_enter_published, window)),
         "save": Command(_("Save project"), documents.save, "Ctrl+S", has_table),
         "save_as": Command(_("Save project as…"), documents.save_as, "Ctrl+Shift+S", has_table),
         "save_model": Command(_("Save model…"), on_model(sharing.save_model), "Ctrl+M", has_fit),
@@ -86,6 +88,12 @@ def commands(window: "MainWindow") -> dict[str, Command]:
 
 
 # These are imported on use, so that the window is up before the libraries behind them load.
+
+
+def _enter_published(window: "MainWindow") -> None:
+    from gui.dialogs.published import enter_published
+
+    enter_published(window, window.session, window.documents.open)
 
 
 def _score(window: QWidget, session: Session) -> None:

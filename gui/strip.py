@@ -9,6 +9,7 @@ from engine.explain.readouts import cohort_text
 from engine.i18n import _
 from engine.project import Project
 from gui.dialogs.prompts import ask_for_text
+from gui.pages.check.evidence import statements_of
 from gui.pages.panel import Panel
 from gui.session import Session
 from gui.theme import grade_icon
@@ -87,9 +88,9 @@ class Strip(Panel):
             return "poor", _("Training has not converged"), ""
         if session.validation_problem:
             return "caution", _("Not validated"), session.validation_problem
-        if not (session.analysis and session.validation and session.validated):
+        if not (session.validation and session.validated):
             return "advice", _("Validating…"), ""
-        statements = session.analysis.verdict
+        statements = statements_of(session)
         grade, text = summary(statements, session.validation.validated.auc)
         return grade, text, next((each.text for each in statements if each.grade == grade), "")
 

@@ -1,5 +1,6 @@
 """Colours, fonts and icons, light and dark."""
 
+from contextvars import ContextVar
 from dataclasses import asdict, dataclass, replace
 from string import Template
 
@@ -66,6 +67,7 @@ DARK = replace(
 )
 
 _current = LIGHT
+preferred_families: ContextVar[tuple[str, ...]] = ContextVar("preferred_families", default=())  # of an exported figure
 
 
 def colours() -> Colours:
@@ -74,7 +76,8 @@ def colours() -> Colours:
 
 def font(pixels: int = TEXT_PIXELS, bold: bool = False) -> QFont:
     chosen = QFont()
-    chosen.setFamilies(LATIN + (TRADITIONAL + SIMPLIFIED if language() == "zh_TW" else SIMPLIFIED + TRADITIONAL))
+    chinese = TRADITIONAL + SIMPLIFIED if language() == "zh_TW" else SIMPLIFIED + TRADITIONAL
+    chosen.setFamilies([*preferred_families.get(), *LATIN, *chinese])
     chosen.setPixelSize(pixels)
     chosen.setBold(bold)
     return chosen

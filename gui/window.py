@@ -1,6 +1,5 @@
 """The main window. It lays out its parts, and shows the one that suits what is open."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,6 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
 from engine.errors import Refusal
-from gui.dialogs.patient import PatientDialog
 from gui.dialogs.prompts import tell
 from gui.documents import Documents
 from gui.menus import Menus
@@ -22,7 +20,6 @@ from gui.widgets.number_field import NumberField
 
 if TYPE_CHECKING:
     from gui.workspace import Workspace
-
 
 MOST_PREDICTORS_ON_A_PLANE = 2
 
@@ -55,18 +52,7 @@ class MainWindow(QMainWindow):
         self.session.after_edits(self.session.train)
 
     def new_patient(self) -> None:
-        """On the Train page the form opens beside the plot, which marks the patient."""
-        workspace = self.prepare_workspace()
-        if workspace.current != "train" and hasattr(page := workspace.page("patients"), "new_patient"):
-            self.go_to("patients")
-            page.new_patient()
-            return
-        shown = [dialog for dialog in self.findChildren(PatientDialog) if dialog.isVisible()]
-        dialog = shown[0] if shown else PatientDialog(self, self.session)
-        dialog.show()
-        dialog.activateWindow()
-        if dialog.form:
-            dialog.form.fields.clear()
+        self.prepare_workspace().new_patient()
 
     def prefer(self, name: str, value: str) -> None:
         """Change the language or the theme. The session carries over; the widgets are made again."""
@@ -128,7 +114,7 @@ class MainWindow(QMainWindow):
             is_cohort = len(self.session.table.predictors) > MOST_PREDICTORS_ON_A_PLANE and not self.session.live
             self.go_to("data" if is_cohort else "train")
             return self.prepare_workspace()
-        if self.session.opened_model and find_spec("gui.pages.patients.page"):
+        if self.session.opened_model:
             self.go_to("patients")
             return self.prepare_workspace()
         return Welcome(self.documents)

@@ -4,10 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QToolButton, QWidget
 
 from engine.i18n import _
+from gui.dialogs.patient import PatientDialog
 from gui.pages import PAGE_TITLES
+from gui.pages.check.page import CheckPage
+from gui.pages.data.page import DataPage
+from gui.pages.patients.page import PatientsPage
 from gui.pages.train.page import TrainPage
 from gui.session import Session
 from gui.strip import Strip
@@ -41,11 +46,11 @@ def _page(name: str) -> Callable[[Session], QWidget]:
 
 
 PAGES: dict[str, Callable[[Session], QWidget]] = {
-    "data": _page("data"),
+    "data": DataPage,
     "train": TrainPage,
-    "check": _page("check"),
+    "check": CheckPage,
     "explain": _page("explain"),
-    "patients": _page("patients"),
+    "patients": PatientsPage,
     "report": _page("report"),
 }
 
@@ -87,8 +92,32 @@ class Workspace(QWidget):
             sections.currentChanged.connect(self._section_changed, Qt.ConnectionType.UniqueConnection)
             if section in sections.ids:
                 sections.show_section(section)
+        self.setFocusProxy(shown if self.session.table is None else self.buttons[page])
         self.turned.emit()
         return shown
+
+    def new_patient(self) -> None:
+        """On the Train page the form opens beside the plot, which marks the patient."""
+        if self.current != "train":
+            page = self.go_to("patients")
+            assert isinstance(page, PatientsPage)
+            page.new_patient()
+            return
+        shown = [dialog for dialog in self.window().findChildren(PatientDialog) if dialog.isVisible()]
+        dialog = shown[0] if shown else PatientDialog(self.window(), self.session)
+        dialog.show()
+        dialog.activateWindow()
+        dialog.new_patient()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Ctrl+Tab turns the page, unless the focus is among a page's sections, which take it first."""
+        step = {Qt.Key.Key_Tab: 1, Qt.Key.Key_Backtab: -1}.get(Qt.Key(event.key()))
+        if step and event.modifiers() & Qt.KeyboardModifier.ControlModifier and self.side_bar.isVisible():
+            pages = list(PAGES)
+            self.go_to(pages[(pages.index(self.current) + step) % len(pages)])
+            self.buttons[self.current].setFocus()
+        else:
+            super().keyPressEvent(event)
 
     def _section_changed(self) -> None:
         QTimer.singleShot(0, self, self.turned.emit)

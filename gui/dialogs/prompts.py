@@ -4,12 +4,21 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox, QToolButton, QWidget
 
 from engine.errors import Refusal
 from engine.i18n import _
+from gui.theme import icon
 from gui.widgets.basics import button, column, label, literal, row, with_name
 
+CHOOSER_ICONS = {
+    "backButton": "back",
+    "forwardButton": "forward",
+    "toParentButton": "up",
+    "newFolderButton": "new-folder",
+    "listModeButton": "list",
+    "detailModeButton": "data",
+}
 WARNING = QMessageBox.Icon.Warning
 Answer = tuple[str, Callable[[], object] | None]  # a button's text and what it does; None backs out
 
@@ -99,6 +108,13 @@ def choose_target(
 def _file_dialog(parent: QWidget, title: str, filters: list[str]) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))))
     dialog.setNameFilters(filters)
+    # Where the system has no chooser, Qt's own stands in. It leaves these labels in English, and its arrows black.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Kind of file:"))
+    for name, picture in CHOOSER_ICONS.items():
+        if tool := dialog.findChild(QToolButton, name):
+            tool.setIcon(icon(picture))
+    dialog.resize(760, 460)
     return dialog
 
 

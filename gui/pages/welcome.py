@@ -20,7 +20,7 @@ class Welcome(QWidget):
         super().__init__()
         logo = QLabel()
         logo.setPixmap(QIcon(str(ICONS / "logitdesk.svg")).pixmap(QSize(56, 56), self.devicePixelRatioF()))
-        purpose = label(_("From a file of exam results to a patient's probability of disease."), "muted")
+        purpose = label(_("From a file of exam results to a patient's risk."), "muted")
         heading = row(logo, column(None, label("LogitDesk", "title"), purpose, None, spacing=2), None, spacing=14)
 
         opener = button(_("Open a file…"), documents.choose, "primary")
@@ -50,8 +50,9 @@ class Welcome(QWidget):
             (_("Recent files"), recent or [label(_("None yet"), "muted")]),
         ):
             lists.addLayout(column(label(title, "heading"), *entries, None, spacing=4), 1)
+        published = button(_("Enter a published model…"), lambda: documents.session.run("enter"), "link")
         privacy = label(_("LogitDesk works offline. Your data never leaves this computer."), "muted")
-        card = holding(column(heading, drop, lists, privacy, spacing=20, margin=32), "card")
+        card = holding(column(heading, drop, lists, row(privacy, None, published), spacing=20, margin=32), "card")
         card.setFixedWidth(720)
         self.setLayout(column(None, row(None, card, None), None, margin=12))
         self.setFocusProxy(opener)

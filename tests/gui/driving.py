@@ -1,7 +1,17 @@
 """Using the window as a person does."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QListView,
+    QMenu,
+    QMessageBox,
+    QWidget,
+)
 
 from engine import ROOT
 from engine.reading.opening import read_table
@@ -108,6 +118,7 @@ def command(qtbot, window, menu, entry):
 def give_path(qtbot, path):
     """Type a path into the file chooser."""
     chooser = dialog(qtbot, QFileDialog)
+    chooser.findChild(QListView, "listView").clearSelection()  # as typing does
     field = chooser.findChild(QLineEdit, "fileNameEdit")
     field.setText(str(path))
     qtbot.keyClick(field, Qt.Key.Key_Return)

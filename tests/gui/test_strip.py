@@ -46,6 +46,8 @@ def test_keys_turn_the_pages(qtbot, window, session):
     for number, page in enumerate(PAGE_TITLES, 1):
         qtbot.keyClick(window, str(number), Qt.KeyboardModifier.ControlModifier)
         assert window.workspace.page(page).isVisible() and window.workspace.buttons[page].isChecked()
+    qtbot.keyClick(window.workspace.buttons["report"], Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
+    assert window.workspace.current == "data"
 
 
 def test_a_cohort_opens_on_data_and_trains_in_one_click(qtbot, window, session):

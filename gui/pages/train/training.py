@@ -13,6 +13,7 @@ from engine.i18n import _
 from engine.model.findings import convergence
 from engine.model.fitting import Fit
 from engine.table.questions import Unanswered
+from gui.pages.check.evidence import statements_of
 from gui.pages.panel import Panel
 from gui.pages.train.costs import CostPanel
 from gui.pages.train.predictors import PredictorsPanel
@@ -102,7 +103,7 @@ class TrainingPanel(Panel):
             return "poor", _("Diverged: the cost went up"), text
         if not training.converged:
             return "poor", convergence(fit.model), text
-        if session.analysis and session.validated and (ranking := session.analysis.verdict[0]).grade == "poor":
+        if session.validation and (ranking := statements_of(session)[0]).grade == "poor":
             return "poor", ranking.heading, f"{convergence(fit.model)}  ·  {text}"
         return "advice", convergence(fit.model), text
 
