@@ -222,6 +222,6 @@ def _lone_causes(cohort: Cohort) -> tuple[str, ...]:
             causes += [
                 f"{variable.title}: {variable.levels[level]}" for level in np.flatnonzero(with_disease != without)
             ]
-        elif not (len(cases) and len(controls)) or cases.min() >= controls.max() or cases.max() <= controls.min():
+        elif cases.min() >= controls.max() or cases.max() <= controls.min():
             causes.append(variable.title)
     return tuple(causes)

@@ -26,6 +26,8 @@ from ..progress import checkpoint, subtask
 from ..workflow.workflow import Workflow
 from .gap_patterns import Imputed, gap_counts, imputed_values, with_gaps
 
+FEWEST_COMPARED = 5  # observed values in each group, for a line on complete and incomplete rows
+
 
 def readouts(analysis: Analysis) -> list[Readout]:
     """Every table, or none if nothing was imputed."""
@@ -75,7 +77,7 @@ def completeness_table(cohort: Cohort) -> Readout:
     rows = [(_("Rows, n"), f"{len(cohort) - grouped.events:,}", f"{grouped.events:,}", "", "")]
     for position in range(len(grouped.variables)):
         known = measured(grouped.with_predictors([position]), [0])
-        if min(known.events, len(known) - known.events) < 2:
+        if min(known.events, len(known) - known.events) < FEWEST_COMPARED:
             continue
         with subtask():
             (summary,) = summarise(replace(known, incomplete=None)).variables

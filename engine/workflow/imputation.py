@@ -18,6 +18,8 @@ from ..cohort.cohort import Cohort
 from ..cohort.gaps import gaps_of, roughly_filled
 from ..design.design import Design
 from ..design.matrix import Matrix, spread_sample
+from ..errors import Refusal
+from ..i18n import _
 from ..parallel import in_parallel
 from ..progress import checkpoint, subtask
 from ..solvers.newton import newton
@@ -105,6 +107,7 @@ class Completions(Sequence[Cohort]):
 
 
 def impute(cohort: Cohort, recipe: Recipe, imputations: int) -> Completions:
+    _refuse_one_sided(cohort)
     fillings = [_empty_filling(column, imputations) for column in cohort.columns]
     chain = _Chain(cohort, recipe)
     mean, covariance = np.zeros(len(chain.scores)), np.zeros((len(chain.scores),) * 2)
@@ -116,6 +119,18 @@ def impute(cohort: Cohort, recipe: Recipe, imputations: int) -> Completions:
                 filling.choices[imputation] = between.searchsorted(values[gaps_of(column)])
     joint = Joint(chain.margins, mean, covariance)
     return Completions(cohort, tuple(fillings), imputations, joint)
+
+
+def _refuse_one_sided(cohort: Cohort) -> None:
+    """The chain would give such a predictor an effect, but only by drifting."""
+    for variable, column in zip(cohort.variables, cohort.columns, strict=True):
+        outcomes = cohort.diseased[~gaps_of(column)]
+        if 0 < len(outcomes) < len(cohort) and outcomes.all() == outcomes.any():
+            message = _(
+                "“{column}” was measured in one outcome group only, so its effect cannot be learnt. "
+                "Do not use it as a predictor."
+            )
+            raise Refusal(message.format(column=variable.title))
 
 
 def _empty_filling(column: Values, imputations: int) -> Filling | None:

@@ -7,6 +7,7 @@ from scipy import stats
 
 from benchmarks.simulation_gaps import SCENARIOS, ridge_coverage, simulate
 from engine.cohort.gaps import gaps_of
+from engine.errors import Refusal
 from engine.model.fitting import fit, fit_subset
 from engine.model.inference import coefficients, fit_statistics, joint_test, likelihood_ratio
 from engine.workflow.gaps import Gaps
@@ -140,6 +141,13 @@ def test_a_sum_of_other_columns_is_set_aside_despite_its_gaps():
     total = np.where(np.arange(200) % 7, x.sum(axis=1), np.nan)
     fitted = fit(flagged(cohort_of({"total": total, "a": x[:, 0], "b": x[:, 1]}, y)), Workflow())
     assert fitted.model.training.collinear == ("total",) and fitted.lessons.positions == [1, 2]
+
+
+def test_a_predictor_measured_in_one_outcome_group_is_refused():
+    x, y = draw(200, 2)
+    x[y == 0, 1] = np.nan
+    with pytest.raises(Refusal, match="“x1” was measured in one outcome group only"):
+        fit(flagged(cohort_of(x, y)), Workflow())
 
 
 def test_empty_and_constant_columns_and_many_levels():
