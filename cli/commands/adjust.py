@@ -7,6 +7,7 @@ from cli import shared_arguments as shared
 from cli.inputs import model_of
 from cli.output import Output, saved_output
 from engine.evaluation import external
+from engine.explain.disclosure import disclosure_text
 from engine.i18n import _
 from engine.saving.model_file import save_model
 
@@ -20,11 +21,15 @@ def declare(parser: shared.Parser) -> None:
         type=shared.number,
         required=True,
         metavar="P",
-        help=_("the share with the disease, such as 0.05"),
+        help=_("the share with the outcome, such as 0.05"),
     )
+    help_text = _("that share in a published model's own study")
+    add("--from", dest="original", type=shared.number, metavar="P", help=help_text)
     add("--save", type=Path, required=True, metavar="MODEL", help=_("the file to write"))
 
 
 def run(given: Namespace) -> Output:
-    save_model(external.at_prevalence(model_of(given.model, given.name), given.prevalence), given.save)
-    return saved_output(given.save)
+    model = external.at_prevalence(model_of(given.model, given.name), given.prevalence, given.original)
+    save_model(model, given.save)
+    saved = saved_output(given.save)
+    return Output(saved.record, [disclosure_text(model), *saved.blocks])

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from cli import shared_arguments as shared
-from cli.inputs import evaluations_of
+from cli.inputs import add_extrapolate, evaluations_of
 from cli.output import Output
 from engine import formatting
 from engine.evaluation.comparison import compare_logits
@@ -17,6 +17,7 @@ def declare(parser: shared.Parser) -> None:
     parser.add_argument("other", type=Path, metavar="MODEL", help=_("the model to compare it with"))
     shared.add_data(parser, "values", "outcome")
     shared.add_mapping(parser)
+    add_extrapolate(parser)
 
 
 def run(given: Namespace) -> Output:

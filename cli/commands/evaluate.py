@@ -1,33 +1,41 @@
-"""Test a saved model on other patients."""
+"""Test a saved model, or a column of ready-made risks, on other patients, and update it for them."""
 
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from cli import shared_arguments as shared
-from cli.inputs import evaluations_of
+from cli.inputs import add_extrapolate, evaluations_of, options_of, table_of
 from cli.output import Block, Output, findings_text, saved_text, verdict_text
 from engine import records
-from engine.evaluation import external
+from engine.errors import Refusal
+from engine.evaluation import updating
+from engine.evaluation.external import ExternalValidation
 from engine.evaluation.verdict import external_findings, external_verdict
-from engine.explain import performance_tables, readouts
+from engine.explain.disclosure import disclosure_text
 from engine.i18n import _
+from engine.options.applying import choices_of
 from engine.saving.model_file import save_model
+from engine.study import externals
+from engine.study.updates import suggestion, update_records, updates_table
 
 
 def declare(parser: shared.Parser) -> None:
-    shared.add_model(parser)
+    add = parser.add_argument
+    add("model", type=Path, nargs="?", metavar="MODEL", help=_("a saved model or project"))
     shared.add_data(parser, "values", "outcome")
     shared.add_mapping(parser)
-    parser.add_argument(
-        "--recalibrate", type=Path, metavar="MODEL", help=_("save a new model, recalibrated to these patients")
-    )
+    add_extrapolate(parser)
+    add("--risks", metavar="COL", help=_("validate this column of ready-made risks, in place of a MODEL"))
+    add("--percent", action="store_true", help=_("the ready-made risks are percentages"))
+    add("--update", choices=updating.KINDS, help=_("cross-validate the updates, and choose the one to save"))
+    add("--recalibrate", type=Path, metavar="MODEL", help=_("save the updated model (default update: slope)"))
+    add("--report", type=Path, metavar="FILE", help=_("write the external-validation report, as .docx or .pdf"))
 
 
 def run(given: Namespace) -> Output:
-    (result,) = evaluations_of(given, given.model)
+    result = _evaluation(given)
     cohort, assessment, findings = result.cohort, result.assessment, external_findings(result)
-    if given.recalibrate:
-        save_model(external.recalibrated(result), given.recalibrate)
     record = {
         "rows_used": len(cohort),
         "events": cohort.events,
@@ -38,12 +46,47 @@ def run(given: Namespace) -> Output:
         "findings": records.finding_records(findings),
     }
     blocks: list[Block] = [
-        readouts.cohort_text(len(cohort), cohort.events),
+        externals.source_text(result),
         verdict_text(external_verdict(result)),
         findings_text(findings),
-        performance_tables.performance_table({_("External"): assessment.performance}),
-        performance_tables.hosmer_lemeshow_text(assessment.groups.hosmer_lemeshow),
-        performance_tables.cutoff_table(result.model, {_("External"): assessment.performance.confusion}),
-        given.recalibrate and saved_text(given.recalibrate),
+        *externals.external_tables(result),
     ]
+    if given.update or given.recalibrate or given.report:
+        updates = updating.all_updates(result)
+        record |= {"updates": update_records(cohort, updates), "suggested": updating.suggested(cohort, updates)}
+        blocks += [updates_table(cohort, updates), suggestion(cohort, updates), *_write(given, result, updates)]
     return Output(record, blocks)
+
+
+def _evaluation(given: Namespace) -> ExternalValidation:
+    if (given.model is None) == (given.risks is None):
+        raise Refusal(_("Give a MODEL and a FILE, or a FILE and --risks."))
+    if given.model:
+        if given.percent:
+            raise Refusal(_("{option} has no effect without {other}.").format(option="--percent", other="--risks"))
+        return evaluations_of(given, given.model)[0]
+    for option in ("map", "name", "extrapolate"):
+        if getattr(given, option):
+            raise Refusal(_("{option} has no effect without {other}.").format(option=f"--{option}", other="MODEL"))
+    table = table_of(given)
+    model, reading = externals.ready_made_risks(table, given.risks, choices_of(table, options_of(given)), given.percent)
+    return externals.validate_on(model, table, reading)
+
+
+def _write(given: Namespace, result: ExternalValidation, updates: updating.Updates) -> list[str]:
+    """Nothing is written if the update that was asked for cannot be made."""
+    kind = given.update or ("slope" if given.recalibrate else None)
+    chosen = updates[kind or "none"]
+    if isinstance(chosen, Refusal):
+        raise chosen
+    lines = []
+    if given.report:
+        from gui.report.external import compose_external
+        from gui.report.writing import write_composed
+
+        write_composed(partial(compose_external, result, given.file.name, updates, kind), given.report)
+        lines.append(saved_text(given.report))
+    if given.recalibrate:
+        save_model(chosen.model, given.recalibrate)
+        lines += [disclosure_text(chosen.model), saved_text(given.recalibrate)]
+    return lines

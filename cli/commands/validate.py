@@ -3,6 +3,7 @@
 from argparse import Namespace
 from dataclasses import asdict
 
+from cli import further_checks
 from cli import shared_arguments as shared
 from cli.inputs import project_of
 from cli.output import Block, Output, findings_text, verdict_text
@@ -14,6 +15,7 @@ from engine.explain import performance_tables
 
 def declare(parser: shared.Parser) -> None:
     shared.add_study(parser)
+    further_checks.declare(parser)
 
 
 def run(given: Namespace) -> Output:
@@ -42,6 +44,7 @@ def run(given: Namespace) -> Output:
         record["sets"] = {name: {"rows": len(cohort), "events": cohort.events} for name, cohort in sets.items()}
         record["internal"] = records.performance_record(result.internal)
     confusions = {name: column.confusion for name, column in performance_tables.validation_columns(result).items()}
+    further = further_checks.run(given, analysis)
     blocks: list[Block] = [
         heading(analysis),
         verdict_text(statements),
@@ -52,6 +55,7 @@ def run(given: Namespace) -> Output:
         performance_tables.held_out_table(result.validated.confusion, model.outcome.event) if result.held_out else None,
         performance_tables.inclusion_table(result),
         performance_tables.sample_size_table(model, size),
+        *further.blocks,
         save_if_asked(given, project, analysis),
     ]
-    return Output(record, blocks)
+    return Output(record | further.record, blocks)

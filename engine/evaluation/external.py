@@ -1,6 +1,7 @@
 """A frozen model on other patients, and the new models that can be made from it for them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,13 +10,25 @@ from ..cohort.cohort import Cohort
 from ..errors import Refusal
 from ..i18n import _
 from ..model.model import Adjustment, Model
-from ..model.prediction import cautions, too_large
+from ..model.origin import Publication
+from ..model.prediction import cautions, logit_limits, too_large
 from ..solvers.objective import logit
 from ..solvers.recalibration import fit_line
 from ..workflow.cutoff import CutoffRule
-from ..workflow.draws import logits_despite_gaps
 from ..workflow.folds import clusters_of
 from .performance import Assessment, assess
+
+# The figures of a track record that no longer hold once every risk is shifted.
+LEVEL_OF_RISK = (
+    "brier",
+    "sensitivity",
+    "specificity",
+    "intercept",
+    "intercept_low",
+    "intercept_high",
+    "mean_shift",
+    "curve_error",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +39,16 @@ class ExternalValidation:
     assessment: Assessment
     out_of_range: int  # patients with a value that the model never saw
 
+    @property
+    def may_be_training(self) -> bool:
+        """A model keeps no rows, so the counts are all there is to go by."""
+        origin, counts = self.model.origin, (len(self.cohort), self.cohort.events)
+        return not isinstance(origin, Publication) and counts == (origin.rows, origin.events)
+
 
 def evaluate(model: Model, cohort: Cohort) -> ExternalValidation:
     model.require_converged()
-    with np.errstate(over="ignore", invalid="ignore"):
-        logits = logits_despite_gaps(model.design, model.theta, model.joint, cohort.columns)
+    logits = logit_limits(model, cohort.columns)[0]
     if not np.isfinite(logits).all():
         raise Refusal(too_large())
     outside = np.zeros(len(cohort), dtype=bool)
@@ -43,7 +61,7 @@ def evaluate(model: Model, cohort: Cohort) -> ExternalValidation:
 
 def recalibrated(external: ExternalValidation) -> Model:
     """A new model with the intercept and slope that suit these patients. It has not been validated."""
-    model, cohort = external.model, external.cohort
+    cohort = external.cohort
     if not external.assessment.performance.slope > 0:
         raise Refusal(
             _(
@@ -52,25 +70,51 @@ def recalibrated(external: ExternalValidation) -> Model:
             )
         )
     line = fit_line(external.logits[None], cohort.diseased)
+    return _on_line(external, line.theta[0], np.linalg.inv(line.hessian[0] * len(cohort)))
+
+
+def with_new_intercept(external: ExternalValidation) -> Model:
+    """A new model whose mean risk is these patients' prevalence. It has not been validated."""
+    assessment = external.assessment
+    if not (assessment.performance.auc >= 0.5 and np.isfinite(assessment.errors["intercept"])):
+        raise Refusal(_("A new intercept cannot mend a model that ranks patients backwards or is certain of them all."))
+    line = np.array([assessment.performance.intercept, 1])
+    return _on_line(external, line, np.diag([assessment.errors["intercept"] ** 2, 0]))
+
+
+def _on_line(external: ExternalValidation, line: Floats, uncertainty: Floats) -> Model:
+    """The logit becomes a + b·logit. The line's uncertainty is added to the model's, which errs on the wide side."""
+    model, cohort = external.model, external.cohort
     basis = np.column_stack([np.eye(len(model.theta))[0], model.theta])
-    # The line's uncertainty is added to the model's own, which errs on the wide side.
-    added = basis @ np.linalg.inv(line.hessian[0] * len(cohort)) @ basis.T
+    covariance = None if model.covariance is None else line[1] ** 2 * model.covariance + basis @ uncertainty @ basis.T
     adjustment = Adjustment("recalibrated", cohort.events / len(cohort), len(cohort))
-    return replace(
-        _adjusted(model, basis @ line.theta[0], adjustment),
-        covariance=None if model.covariance is None else line.theta[0, 1] ** 2 * model.covariance + added,
-        track_record=None,
-    )
+    return replace(_adjusted(model, basis @ line, adjustment), covariance=covariance, track_record=None)
 
 
-def at_prevalence(model: Model, prevalence: float) -> Model:
-    """For a model from case-control data: the same ranking, with risks for a population of this prevalence."""
-    if not 0 < prevalence < 1:
+def prevalence_of(model: Model) -> float | None:
+    """Among the patients that the model's risks are for. A published model does not say."""
+    if model.adjustments:
+        return model.adjustments[-1].prevalence
+    origin = model.origin
+    return None if isinstance(origin, Publication) or not origin.rows else origin.events / origin.rows
+
+
+def at_prevalence(model: Model, prevalence: float, original: float | None = None) -> Model:
+    """For a model from case-control data: the same ranking, with risks for a population of this prevalence.
+
+    `original` is the prevalence in the model's own study, for a model that does not know it.
+    """
+    current = prevalence_of(model)
+    if current is not None and original is not None:
+        raise Refusal(_("This model knows its own prevalence, so none can be given for it."))
+    if (current := current or original) is None:
+        raise Refusal(_("This model does not say what share of its own patients had the outcome. Give it with --from."))
+    if not (0 < prevalence < 1 and 0 < current < 1):
         raise Refusal(_("The prevalence must be between 0 and 1, such as 0.05."))
-    current = model.adjustments[-1].prevalence if model.adjustments else model.training.events / model.training.rows
     theta = model.theta.copy()
     theta[0] += logit(prevalence) - logit(current)
-    record = model.track_record and replace(model.track_record, brier=None, sensitivity=None, specificity=None)
+    outdated: dict[str, Any] = dict.fromkeys(LEVEL_OF_RISK)
+    record = model.track_record and replace(model.track_record, **outdated)
     return replace(_adjusted(model, theta, Adjustment("prevalence", prevalence)), track_record=record)
 
 

@@ -12,7 +12,7 @@ from statsmodels.stats.contingency_tables import Table2x2
 from statsmodels.stats.proportion import proportion_confint
 
 from engine.errors import Refusal
-from engine.evaluation.comparison import compare
+from engine.evaluation.comparison import compare_logits
 from engine.evaluation.confusion import Confusion, wilson
 from engine.evaluation.performance import THRESHOLDS, assess
 from engine.evaluation.sample_size import riley
@@ -45,6 +45,10 @@ def test_auc_and_delong_match_proc(whole, age_only):
         assert_allclose([performance.auc_low, performance.auc, performance.auc_high], recorded[key])
     paired = compare(age_only, whole).auc
     assert_allclose([paired.p, paired.low, paired.high], [recorded["paired_p"], *recorded["paired_interval"]])
+
+
+def compare(first, second):
+    return compare_logits(first.cohort, first.logits(), second.cohort, second.logits())
 
 
 def test_models_are_compared_on_the_patients_they_share(whole):

@@ -3,15 +3,14 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
-from sklearn.metrics import roc_auc_score
 
 from engine.evaluation.scheme import Scheme
 from engine.model.prediction import risks
+from engine.model.results import predict_typed
 from engine.saving.model_file import load_model, save_model
-from gui.dialogs.external import ExternalDialog, validate_externally
 from gui.dialogs.prevalence import PrevalenceDialog, adjust_prevalence
-from tests.gui.driving import answer, click, dialog, give_path, named, open_trained, settle, type_into, words
-from tests.gui.tabs import cells
+from tests.engine.study.test_externals import PUBLISHED
+from tests.gui.driving import answer, dialog, give_path, named, open_trained, settle, type_into, words
 
 
 def patients(path, seed, intercept, slope):
@@ -33,41 +32,6 @@ def parent(qtbot, session, tmp_path):
     widget.resize(900, 700)
     widget.show()
     return widget
-
-
-def validated_on(qtbot, parent, session, path):
-    validate_externally(parent, session)
-    give_path(qtbot, path)
-    return dialog(qtbot, ExternalDialog)
-
-
-def test_validation_on_another_file_and_recalibration(qtbot, parent, session, tmp_path):
-    frame, model = patients(tmp_path / "second.csv", 1, -1, 0.6), session.model
-    columns = [frame.A.to_numpy(), frame.B.to_numpy()]
-    results = validated_on(qtbot, parent, session, tmp_path / "second.csv")
-    area = roc_auc_score(frame.Disease, risks(model, columns).probability)
-    assert cells(results.tables[0])["AUC (95% CI)"][0].startswith(f"{area:.3f}")
-    assert "Probabilities are too high" in words(results) and "vary too much" in words(results)
-    assert "may be the training patients" not in words(results)
-
-    click(qtbot, results, "Save recalibrated model…")
-    give_path(qtbot, tmp_path / "new.ldmodel")
-    settle(qtbot, session)
-    saved = load_model(tmp_path / "new.ldmodel")
-    assert risks(saved, columns).probability.mean() == pytest.approx(frame.Disease.mean(), abs=1e-6)
-    assert (saved.note, saved.track_record, session.model) == ("Adults only", None, model)
-
-
-def test_the_training_file_is_not_passed_off_as_external(qtbot, parent, session, tmp_path):
-    assert "may be the training patients" in words(validated_on(qtbot, parent, session, tmp_path / "first.csv"))
-
-
-def test_a_backwards_model_is_not_flipped_or_recalibrated(qtbot, parent, session, tmp_path):
-    patients(tmp_path / "second.csv", 1, 0, -1)
-    results = validated_on(qtbot, parent, session, tmp_path / "second.csv")
-    assert float(cells(results.tables[0])["AUC (95% CI)"][0][:5]) < 0.5
-    assert "backwards" in words(results)
-    assert not named(results, "Save recalibrated model…").isEnabled()
 
 
 def test_prevalence_shifts_the_odds_and_is_said_back(qtbot, parent, session, tmp_path):
@@ -101,3 +65,15 @@ def test_the_open_model_file_is_never_replaced(qtbot, parent, session, tmp_path)
     assert "original model" in answer(qtbot, "OK")
     settle(qtbot, session)
     assert path.read_bytes() == original
+
+
+def test_a_published_model_is_asked_for_its_own_prevalence(qtbot, parent, session, tmp_path):
+    session.open_model(PUBLISHED, tmp_path / "paper.ldmodel")
+    adjust_prevalence(parent, session)
+    asking = dialog(qtbot, PrevalenceDialog)
+    type_into(qtbot, named(asking, "Prevalence (%)"), "5", then=None)
+    assert not named(asking, "Save adjusted model…").isEnabled()
+    type_into(qtbot, named(asking, "In the model's own study (%)"), "50")
+    give_path(qtbot, tmp_path / "rare.ldmodel")
+    settle(qtbot, session)
+    assert predict_typed(load_model(tmp_path / "rare.ldmodel"), ["1", "1"]).probability == pytest.approx(0.05)

@@ -1,0 +1,33 @@
+"""ROC, calibration and decision curves in a row, for any assessments."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from engine.evaluation.performance import Assessment
+from engine.i18n import _
+from gui.pages.check.curves import fixed_figure
+from gui.plots.performance import draw_calibration, draw_decision, draw_roc
+from gui.tasks import Tasks
+from gui.widgets.basics import row
+
+
+class Overlays(QWidget):
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self.figures = [fixed_figure(tasks, name) for name in (_("ROC curve"), _("Calibration"), _("Decision curve"))]
+        layout = row(spacing=16)
+        for figure in self.figures:
+            layout.addWidget(figure, 1)
+        self.setLayout(layout)
+        self._curves: Mapping[str, Assessment] = {}
+        self.hide()
+
+    def show_curves(self, curves: Mapping[str, Assessment]) -> None:
+        """With none, it takes no room."""
+        if list(curves.items()) != list(self._curves.items()):
+            self._curves = curves
+            for figure, draw in zip(self.figures, (draw_roc, draw_calibration, draw_decision), strict=True):
+                figure.show_drawing(partial(draw, curves=curves) if curves else None)
+        self.setVisible(bool(curves))
