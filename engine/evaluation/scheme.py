@@ -107,8 +107,9 @@ def seconds_per_fit(full: Fit) -> float:
     selection = sum(stages.get(kind, search) for kind in workflow.selection.chain)
     if candidates.incomplete is None:
         return seconds + selection
-    imputing = 10 * plain + 5e-7 * width * int(candidates.incomplete.sum())
-    return imputing + FEW_IMPUTATIONS * (seconds + selection)
+    imputing = 15 * plain + 3e-8 * width * (width + 20) * int(candidates.incomplete.sum())
+    selections = 2 if workflow.selection.chain == ("backward",) else FEW_IMPUTATIONS  # it solves the copies as a batch
+    return imputing + FEW_IMPUTATIONS * seconds + selections * selection
 
 
 def _affordable_repeats(full: Fit, folds: int) -> int:

@@ -15,6 +15,7 @@ from engine.spec import Spec
 from engine.workflow.cutoff import CutoffRule
 from engine.workflow.recipe import Recipe
 from gui.pages.check.page import CheckPage
+from gui.plots.figure import Figure
 from gui.theme import LIGHT
 from tests.gui.driving import click, go_to, named, open_section, open_trained, pick, settle, type_into, words
 from tests.gui.tabs import EXAMS, cells, drag, painted, painted_at, place_of, show_tab
@@ -30,6 +31,8 @@ def page(qtbot, session):
 def section(qtbot, page, name):
     content = open_section(qtbot, page, name)
     settle(qtbot, content.session)
+    qtbot.waitUntil(lambda: all(tile.figure for tile in getattr(content, "tiles", {}).values()))
+    qtbot.wait(10)
     return content
 
 
@@ -65,6 +68,25 @@ def test_the_verdict_fits_one_screen_and_every_tile_is_drawn(qtbot, page):
         assert painted(tile.figure.plot.grab().toImage(), LIGHT.surface).mean() < 0.97
         assert 0.75 < tile.figure.plot.height() / tile.figure.plot.width() <= 1
     assert "ROC curve · Optimism-corrected" in words(page)
+
+
+@pytest.mark.parametrize("case", ["two-valued", "separated", "empty lasso", "three cases", "one case"])
+def test_every_section_draws_a_model_that_leaves_little_to_draw(qtbot, session, tmp_path, case):
+    x, noise = np.random.default_rng(3).normal(size=(2, 120)).round(3)
+    predictor, diseased, recipe = {
+        "two-valued": ((x > 0) * 5, x > noise, {}),
+        "separated": (x, x > 0, {}),
+        "empty lasso": (x, x > noise, {"penalty": "lasso", "strength": 1e5}),
+        "three cases": (x, np.arange(120) < 3, {}),
+        "one case": (x, np.arange(120) < 1, {}),
+    }[case]
+    pd.DataFrame({"A": predictor, "Disease": diseased * 1}).to_csv(tmp_path / "case.csv", index=False)
+    page = show_tab(qtbot, session, CheckPage, tmp_path / "case.csv", **recipe)
+    session.change(scheme=None)
+    for name, plots in (("verdict", 4), ("figures", 0), ("curves", 3), ("cutoff", 1)):
+        figures = section(qtbot, page, name).findChildren(Figure)
+        assert len(figures) == plots and "nan" not in words(page).split()
+        assert all(figure.drawing and np.isfinite(figure.plot.view.viewRange()).all() for figure in figures)
 
 
 def test_one_click_goes_between_cross_validation_and_the_bootstrap(qtbot, page, session):
