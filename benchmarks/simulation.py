@@ -111,7 +111,7 @@ def patient_table(cohorts: int) -> Iterator[str]:
     yield "| Patient intervals | 100 patients | 500 patients |\n|---|---|---|"
     for penalty in ("none", "firth", "ridge", "lasso"):
         workflow = Workflow(Recipe(penalty=penalty))
-        shares = [patient_coverage(replace(ORDINARY, rows=rows), cohorts, workflow) for rows in (100, 500)]
+        shares = [patient_coverage(replace(ORDINARY, rows=rows), 4 * cohorts, workflow) for rows in (100, 500)]
         cells = (f"{100 * each.mean():.1f} ± {100 * each.std() / np.sqrt(len(each)):.1f}%" for each in shares)
         yield f"| {workflow.recipe.method} | {' | '.join(cells)} |"
 
