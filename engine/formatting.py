@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from .i18n import _
 
@@ -54,6 +55,28 @@ def ratio(value: float, low: float = math.nan, high: float = math.nan) -> str:
         return fixed(part, decimals) if 0.1 <= part < 100 else number(part, 3 if part > 1 else 2)
 
     return with_interval(value, low, high, style)
+
+
+def steady_ratios(ratios: Iterable[tuple[float, float, float]]) -> Callable[[float], str]:
+    """One style for a column of ratios, each with its limits: the decimals that the finest of them needs."""
+    steps = [0.01]
+    for value, low, high in ratios:
+        steps.append((high - low if high > low else abs(value - 1)) / 3)
+        steps += [0.001 for part in (value, low) if part < 0.05]
+    decimals = min(-math.floor(math.log10(min(step for step in steps if step > 1e-9))), 6)
+
+    def style(part: float) -> str:
+        if 1e5 <= part < math.inf:
+            return f"{part:.1e}"
+        return f"<{10.0**-decimals:.{decimals}f}" if part < 10.0**-decimals / 2 else fixed(part, decimals)
+
+    return style
+
+
+def steady(values: Iterable[float], digits: int = 2) -> Callable[[float], str]:
+    """One style for a column: three decimals, or as many as give the smallest value `digits` digits."""
+    smallest = min((abs(value) for value in values if 0 < abs(value) < math.inf), default=1)
+    return partial(fixed, decimals=min(max(digits - 1 - math.floor(math.log10(smallest)), 3), 8))
 
 
 def p_value(p: float) -> str:

@@ -34,6 +34,7 @@ def odds_ratio_records(effects: Sequence[Effect]) -> list[Record]:
                 for key, value in _odds(contrast.univariable or LogOdds(float("nan"))).items()
             },
             "vif": contrast.vif,
+            "within": [{"where": stratum.text, **_odds(stratum.odds)} for stratum in contrast.within],
             "overall_p": effect.overall and effect.overall.p,
             "non_linearity_p": effect.non_linearity and effect.non_linearity.p,
         }

@@ -1,175 +1,170 @@
-"""The cohort by outcome: a paper's first table, as data."""
+"""Two groups of patients compared column by column: a paper's first table, as data."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import Literal
 
 import numpy as np
-from scipy import special
 
 from ..arrays import Flags, Floats, Values
-from ..i18n import N_, _
 from ..progress import checkpoint
 from .cohort import Cohort, Variable
+from .gaps import gaps_of
 
 Test = Literal["welch", "mann-whitney", "chi-squared", "fisher"]
-
-TEST_NAMES: dict[Test, str] = {
-    "welch": N_("Welch's t test"),
-    "mann-whitney": N_("Mann–Whitney U test"),
-    "chi-squared": N_("Chi-squared test"),
-    "fisher": N_("Fisher's exact test"),
-}
 
 _MOST_EXACT_STEPS = 2_000_000
 
 
 @dataclass(frozen=True)
 class Spread:
-    mean: float
-    sd: float | None  # None for a single patient
-    median: float
-    low: float  # the quartiles
-    high: float
+    """NaN where there are too few values."""
+
+    mean: float = math.nan
+    sd: float = math.nan
+    median: float = math.nan
+    low: float = math.nan  # the quartiles
+    high: float = math.nan
 
 
 @dataclass(frozen=True)
-class Line:
-    """One line of the table. Its cells are for everyone, for those without the disease and for those with it."""
+class Difference:
+    """The second group against the first."""
 
-    label: str
-    cells: tuple[str, str, str]
+    test: Test | None = None  # None where no test is valid
+    statistic: float = math.nan  # t, Z or χ²; the exact test has none
+    p: float = math.nan
+    standardised: float = math.nan  # unsigned for more than two categories
 
 
 @dataclass(frozen=True)
 class VariableSummary:
-    """A number has `spreads`; a category, or a number with two values, has `counts`. Groups are ordered as in Line."""
+    """A number has `spreads`; a category, or a number with two values, has `counts`.
+
+    Every triple is for everyone, the first group and the second.
+    """
 
     variable: Variable
-    missing: int  # rows of the table that lack it, and so are not in the cohort
+    missing: tuple[int, int, int]
     style: Literal["mean", "median", "counts"]
     spreads: tuple[Spread, ...]
-    counts: tuple[tuple[str, tuple[int, int, int]], ...]
-    test: Test | None  # None where no test is valid
-    p: float | None
-    difference: float | None  # standardised: with minus without; unsigned for more than two categories
-
-    @property
-    def lines(self) -> list[Line]:
-        """The variable's own line, then one for each category."""
-        caption = self.variable.caption
-        if self.style == "counts":
-            totals = np.sum([counts for _level, counts in self.counts], axis=0)
-            lines = [Line(_("{variable}, n (%)").format(variable=caption), ("", "", ""))]
-            for level, counts in self.counts:
-                everyone, well, ill = (
-                    f"{n:,} ({100 * n / total:.1f})" for n, total in zip(counts, totals, strict=True)
-                )
-                lines.append(Line(level, (everyone, well, ill)))
-            return lines
-        whole = self.spreads[0]
-        scale = (whole.high - whole.low) or whole.sd or 1
-        places = int(np.clip(2 - np.floor(np.log10(scale) + 0.5), 0, 12))
-        if self.style == "mean":
-            label = _("{variable}, mean (SD)")
-            cells = [f"{s.mean:.{places}f} ({'–' if s.sd is None else f'{s.sd:.{places}f}'})" for s in self.spreads]
-        else:
-            label = _("{variable}, median [IQR]")
-            cells = [f"{s.median:.{places}f} [{s.low:.{places}f}, {s.high:.{places}f}]" for s in self.spreads]
-        return [Line(label.format(variable=caption), (cells[0], cells[1], cells[2]))]
+    counts: tuple[tuple[float, tuple[int, int, int]], ...]  # by a level's position, or by the number itself
+    difference: Difference
 
 
 @dataclass(frozen=True)
 class Summary:
-    sizes: tuple[int, int, int]  # everyone, without the disease, with it
+    sizes: tuple[int, int, int]
     variables: tuple[VariableSummary, ...]
+    clustered: bool  # then the rows are not independent, and nothing is tested
 
 
-def summarise(cohort: Cohort) -> Summary:
-    missing = dict(cohort.exclusions.missing)
+def summarise(cohort: Cohort, second: Flags) -> Summary:
+    """`second` marks the second group. Each column is described by the values that it has."""
     summaries = []
-    for index, (variable, values) in enumerate(zip(cohort.variables, cohort.columns, strict=True)):
+    for index, (variable, column) in enumerate(zip(cohort.variables, cohort.columns, strict=True)):
         checkpoint(index / len(cohort.variables))
-        lacking = missing.get(variable.title, 0)
+        observed = ~gaps_of(column)
+        values, group, missing = column[observed], second[observed], _sizes(second[~observed])
         if variable.levels:
-            summaries.append(_of_category(variable, lacking, variable.levels, values, cohort.diseased))
-        elif ((values == (low := values.min())) | (values == (high := values.max()))).all():
-            levels = tuple(f"{value:.15g}" for value in sorted({low, high}))
-            summaries.append(_of_category(variable, lacking, levels, (values > low).astype(np.intp), cohort.diseased))
+            summary = _of_category(variable, missing, np.arange(len(variable.levels)), values, group)
+        elif not len(values) or ((values == values.min()) | (values == values.max())).all():
+            summary = _of_category(variable, missing, *np.unique(values, return_inverse=True), group)
         else:
-            summaries.append(_of_number(variable, lacking, values, cohort.diseased))
-    return Summary((len(cohort), len(cohort) - cohort.events, cohort.events), tuple(summaries))
+            summary = _of_number(variable, missing, values, group)
+        if cohort.clustered:
+            summary = replace(summary, difference=Difference(standardised=summary.difference.standardised))
+        summaries.append(summary)
+    return Summary(_sizes(second), tuple(summaries), cohort.clustered)
+
+
+def _sizes(second: Flags) -> tuple[int, int, int]:
+    count = int(np.count_nonzero(second))
+    return len(second), len(second) - count, count
 
 
 def _spread(ordered: Floats) -> Spread:
     checkpoint()
-    places = np.array([0.25, 0.5, 0.75]) * (len(ordered) - 1)
-    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
-    low, median, high = (below + (above - below) * (places % 1)).tolist()
-    return Spread(float(ordered.mean()), float(ordered.std(ddof=1)) if len(ordered) > 1 else None, median, low, high)
+    if not len(ordered):
+        return Spread()
+    low, median, high = np.quantile(ordered, [0.25, 0.5, 0.75]).tolist()
+    sd = float(ordered.std(ddof=1)) if len(ordered) > 1 else math.nan
+    return Spread(float(ordered.mean()), sd, median, low, high)
 
 
 def _is_skewed(values: Floats, spread: Spread) -> bool:
-    if not spread.sd:
+    if not spread.sd > 0:
         return True
     scores = (values - spread.mean) / spread.sd
     return abs(float(np.mean(scores * scores * scores))) > 1
 
 
-def _of_number(variable: Variable, missing: int, values: Floats, diseased: Flags) -> VariableSummary:
-    everyone, well, ill = np.sort(values), np.sort(values[~diseased]), np.sort(values[diseased])
-    spreads = (_spread(everyone), _spread(well), _spread(ill))
-    shift = spreads[2].mean - spreads[1].mean
-    variances = np.array([spread.sd or 0 for spread in spreads[1:]]) ** 2
-    sizes = np.array([len(well), len(ill)])
-    difference = shift / sqrt(variances.mean()) if variances.any() and sizes.min() > 1 else None
-    if _is_skewed(well, spreads[1]) or _is_skewed(ill, spreads[2]):
-        p = _mann_whitney(everyone, well, ill)
-        return VariableSummary(variable, missing, "median", spreads, (), "mann-whitney", p, difference)
+def _of_number(variable: Variable, missing: tuple[int, int, int], values: Floats, group: Flags) -> VariableSummary:
+    from scipy.special import stdtr
+
+    everyone, first, second = np.sort(values), np.sort(values[~group]), np.sort(values[group])
+    spreads = (_spread(everyone), _spread(first), _spread(second))
+    shift, variances = spreads[2].mean - spreads[1].mean, np.array([spreads[1].sd, spreads[2].sd]) ** 2
+    sizes = np.array([len(first), len(second)])
+    standardised = shift / sqrt(variances.mean()) if variances.any() else math.nan
+    if not sizes.all():
+        return VariableSummary(variable, missing, "median", spreads, (), Difference())
+    if _is_skewed(first, spreads[1]) or _is_skewed(second, spreads[2]):
+        z = _mann_whitney(everyone, first, second)
+        difference = Difference("mann-whitney", z, math.erfc(abs(z) / sqrt(2)), standardised)
+        return VariableSummary(variable, missing, "median", spreads, (), difference)
     errors = variances / sizes
-    freedom = errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum()
-    p = float(2 * special.stdtr(freedom, -abs(shift) / sqrt(errors.sum())))
-    return VariableSummary(variable, missing, "mean", spreads, (), "welch", p, difference)
+    t, freedom = shift / sqrt(errors.sum()), errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum()
+    difference = Difference("welch", t, float(2 * stdtr(freedom, -abs(t))), standardised)
+    return VariableSummary(variable, missing, "mean", spreads, (), difference)
 
 
-def _mann_whitney(everyone: Floats, well: Floats, ill: Floats) -> float:
-    """The normal approximation, corrected for ties and continuity. The arguments are sorted."""
-    size, pairs = len(everyone), len(well) * len(ill)
-    wins = (well.searchsorted(ill, "left").sum() + well.searchsorted(ill, "right").sum()) / 2
+def _mann_whitney(everyone: Floats, first: Floats, second: Floats) -> float:
+    """Z of the normal approximation, corrected for ties and continuity. The arguments are sorted."""
+    size, pairs = len(everyone), len(first) * len(second)
+    excess = (first.searchsorted(second, "left").sum() + first.searchsorted(second, "right").sum() - pairs) / 2
     checkpoint()
     ties = np.diff(np.flatnonzero(np.diff(everyone)), prepend=-1, append=size - 1).astype(float)
     variance = pairs / 12 * (size + 1 - (ties * (ties * ties - 1)).sum() / (size * (size - 1)))
-    return min(1.0, float(2 * special.ndtr(-(abs(wins - pairs / 2) - 0.5) / sqrt(variance))))
+    return math.copysign(max(abs(excess) - 0.5, 0), excess) / sqrt(variance)
 
 
 def _of_category(
-    variable: Variable, missing: int, levels: tuple[str, ...], codes: Values, diseased: Flags
+    variable: Variable, missing: tuple[int, int, int], levels: Values, codes: Values, group: Flags
 ) -> VariableSummary:
-    table = np.bincount(2 * codes + diseased, minlength=2 * len(levels)).reshape(-1, 2)
-    counts = tuple((level, (well + ill, well, ill)) for level, (well, ill) in zip(levels, table.tolist(), strict=True))
-    table = table[table.any(axis=1)]
-    if len(table) < 2:
-        return VariableSummary(variable, missing, "counts", (), counts, None, None, None)
-    test, p = _association(table)
-    return VariableSummary(variable, missing, "counts", (), counts, test, p, _category_difference(table))
+    table = np.bincount(2 * codes + group, minlength=2 * len(levels)).reshape(-1, 2)
+    counts = tuple(
+        (level, (first + second, first, second))
+        for level, (first, second) in zip(levels.tolist(), table.tolist(), strict=True)
+        if first + second
+    )
+    table, difference = table[table.any(axis=1)], Difference()
+    if len(table) > 1 and table.any(axis=0).all():
+        difference = replace(_association(table), standardised=_category_difference(table))
+    return VariableSummary(variable, missing, "counts", (), counts, difference)
 
 
-def _association(table: Values) -> tuple[Test | None, float | None]:
+def _association(table: Values) -> Difference:
     """Fisher's test where a count below 5 is expected; if that is out of reach, Cochran's rule decides."""
+    from scipy.special import chdtrc
+
     expected = np.outer(table.sum(axis=1), table.sum(axis=0) / table.sum())
     if expected.min() < 5:
         if (p := _fisher(table)) is not None:
-            return "fisher", p
+            return Difference("fisher", p=p)
         if expected.min() < 1 or np.mean(expected < 5) > 0.2:
-            return None, None
-    return "chi-squared", float(special.chdtrc(len(table) - 1, ((table - expected) ** 2 / expected).sum()))
+            return Difference()
+    statistic = float(((table - expected) ** 2 / expected).sum())
+    return Difference("chi-squared", statistic, float(chdtrc(len(table) - 1, statistic)))
 
 
 def _fisher(table: Values) -> float | None:
     """The chance of all tables with these margins that are no likelier than this one; None if they are too many."""
+    from scipy.special import gammaln
 
     def log_ways(size: Values, chosen: Values) -> Floats:
-        ways: Floats = special.gammaln(size + 1) - special.gammaln(chosen + 1) - special.gammaln(size - chosen + 1)
+        ways: Floats = gammaln(size + 1) - gammaln(chosen + 1) - gammaln(size - chosen + 1)
         return ways
 
     rarer = table[:, table.sum(axis=0).argmin()]
@@ -188,11 +183,11 @@ def _fisher(table: Values) -> float | None:
     return min(1.0, float(np.exp(ways[ways <= observed + 1e-7] - log_ways(sizes.sum(), events)).sum()))
 
 
-def _category_difference(table: Values) -> float | None:
+def _category_difference(table: Values) -> float:
     """The Mahalanobis distance between the groups' shares, which for two categories is the usual difference."""
     if not table.all(axis=1).any():
-        return None  # no category holds both groups, so the distance is infinite
-    well, ill = (table / table.sum(axis=0))[1:].T
-    covariance = (np.diag(well + ill) - np.outer(well, well) - np.outer(ill, ill)) / 2
-    distance = sqrt((ill - well) @ np.linalg.solve(covariance, ill - well))
-    return float(np.copysign(distance, ill[0] - well[0])) if len(table) == 2 else distance
+        return math.nan  # no category holds both groups, so the distance is infinite
+    first, second = (table / table.sum(axis=0))[1:].T
+    covariance = (np.diag(first + second) - np.outer(first, first) - np.outer(second, second)) / 2
+    distance = sqrt((second - first) @ np.linalg.solve(covariance, second - first))
+    return float(np.copysign(distance, second[0] - first[0])) if len(table) == 2 else distance

@@ -29,8 +29,9 @@ def equation(model: Model, digits: int = EXACT_DIGITS) -> Equation:
     """Polynomials stay centred: multiplied out, their terms can cancel beyond any printed precision."""
     design, variables = model.design, model.variables
     # Values far from zero for their spread, such as years, cancel against the intercept and cost digits.
-    offset = np.abs(model.training_range.low) / np.maximum(model.training_range.high - model.training_range.low, 1e-300)
-    digits = min(digits + int(np.log10(max(offset.max(), 1))), 17)
+    if ranges := model.ranges:
+        offset = np.abs(ranges.low) / np.maximum(ranges.high - ranges.low, 1e-300)
+        digits = min(digits + int(np.log10(max(offset.max(), 1))), 17)
     centred = any(factor.kind == "power" and factor.index > 1 for term in design.terms for factor in term)
     terms, change = (design.terms, design.to_expanded()) if centred else design.to_own_units()
 
@@ -76,4 +77,7 @@ def equation(model: Model, digits: int = EXACT_DIGITS) -> Equation:
         )
     if pieces:
         notes.append(_("(x)₊ is x when x is above zero, and otherwise 0."))
+    for position, variable in enumerate(variables):
+        if variable.formula not in ("", variable.title) and position not in model.idle:
+            notes.append(f"{variable.title} = {variable.formula}")
     return Equation(tuple(summands), tuple(notes))

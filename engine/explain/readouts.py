@@ -7,17 +7,42 @@ from ..i18n import _
 from ..model.inference import ChiSquare
 from ..model.model import Model
 from ..workflow.recipe import METHOD_NAMES
+from .italics import Marked
+
+INDENT = "\u2003"  # ordinary spaces would vanish in a page or a pasted table
+
+
+@dataclass(frozen=True)
+class Span:
+    """A heading over several columns."""
+
+    text: str
+    first: int
+    count: int
 
 
 @dataclass(frozen=True)
 class Readout:
-    """The first `labels` columns name a row; the rest are figures."""
+    """The first `labels` columns name a row; the rest are figures. `italics.runs` gives any cell's italics."""
 
     title: str
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
     note: str = ""
     labels: int = 1
+    spans: tuple[Span, ...] = ()
+
+    @property
+    def headings(self) -> tuple[tuple[str, ...], ...]:
+        """The header, under a line with each span's text in its first column if there are spans."""
+        texts = {span.first: span.text for span in self.spans}
+        upper = tuple(texts.get(position, "") for position in range(len(self.header)))
+        return (upper, self.header) if self.spans else (self.header,)
+
+
+def p_heading() -> str:
+    # Translators: stars enclose italics.
+    return Marked.of(_("*p*"))
 
 
 def method_text(model: Model) -> str:
@@ -29,7 +54,7 @@ def method_text(model: Model) -> str:
 
 
 def cohort_text(rows: int, events: int) -> str:
-    return _("{rows:,} patients, {events:,} with the disease").format(rows=rows, events=events)
+    return _("{rows:,} patients, {events:,} with the outcome").format(rows=rows, events=events)
 
 
 def cutoff_text(model: Model) -> str:
@@ -44,5 +69,8 @@ def cutoff_text(model: Model) -> str:
 def test_text(test: ChiSquare | None) -> str:
     if test is None:
         return UNDEFINED
-    p = p_value(test.p)
-    return f"χ²({test.freedom}) = {fixed(test.statistic, 2)}, p {'< ' + p[1:] if p.startswith('<') else '= ' + p}"
+    return f"χ²({test.freedom}) = {fixed(test.statistic, 2)}, {p_text(test.p)}"
+
+
+def p_text(p: float) -> str:
+    return f"{p_heading()} {'< 0.001' if p < 0.001 else '= ' + p_value(p)}"

@@ -11,7 +11,7 @@ from ..cohort.cohort import Cohort, Variable
 from ..cohort.gaps import gaps_of, measured
 from ..cohort.summary import summarise
 from ..errors import Refusal
-from ..explain.cohort_readout import INDENT
+from ..explain.cohort_readout import summary_lines
 from ..explain.contributions import value_text
 from ..explain.effects import Contrast
 from ..explain.readouts import Readout
@@ -80,11 +80,10 @@ def completeness_table(cohort: Cohort) -> Readout:
         if min(known.events, len(known) - known.events) < FEWEST_COMPARED:
             continue
         with subtask():
-            (summary,) = summarise(replace(known, incomplete=None)).variables
-        first, *levels = summary.lines
-        p, difference = (math.nan if value is None else value for value in (summary.p, summary.difference))
-        rows.append((first.label, *first.cells[1:], p_value(p), fixed(difference, 2)))
-        rows += [(INDENT + line.label, *line.cells[1:], "", "") for line in levels]
+            (summary,) = summarise(known, known.diseased).variables
+        first, *levels = ((line[0], line[2], line[3]) for line in summary_lines(summary))
+        rows.append((*first, p_value(summary.difference.p), fixed(summary.difference.standardised, 2)))
+        rows += [(*line, "", "") for line in levels]
     header = _("Characteristic"), _("Complete rows"), _("Incomplete rows"), _("p"), _("SMD")
     note = _("Observed values only. The more the groups differ, the less the complete rows stand for the cohort.")
     return Readout(_("Complete and incomplete rows"), header, tuple(rows), note)

@@ -1,139 +1,117 @@
-"""What each predictor does: the forest plot of odds ratios, and risk curves."""
+"""What each predictor does: its odds ratios as a forest plot, and its curves."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF
 
 from engine.explain.contributions import value_text
+from engine.explain.curves import Axis, Curve, risk_curve
 from engine.explain.effects import Effect
-from engine.explain.surface import risk_curve
-from engine.formatting import number, ratio
+from engine.explain.lines import lines_of
+from engine.explain.odds_tables import ratio_heading
+from engine.explain.readouts import p_text
+from engine.formatting import number
 from engine.i18n import _
-from engine.model.inference import LogOdds
 from engine.model.model import Model
-from gui.plots.items import DASHED, SOLID, pen
+from engine.study.subgroups import SubgroupEffects, subgroup_lines
+from gui.plots.forest import RATIO_TICKS, WIDEST, Forest, height_for, ratio_column
+from gui.plots.items import DOTTED, pen
 from gui.plots.plot import Plot
 from gui.plots.series import brief
-from gui.plots.sheet import LINE, Pencil, Sheet, round_values
+from gui.plots.sheet import round_values
 
-ROW = 2 * LINE + 6
-HEADER, FOOTER, LEGEND = 20, 42, 32
-WIDEST = math.log(100)  # an interval that reaches further from 1 ends in an arrow
-RATIO_TICKS = (1, 10, 0.1, 100, 0.01, 2, 0.5, 5, 0.2, 20, 0.05, 50, 0.02)
+RUG_SHARE = 0.035  # of the plot's height
 
 
 def forest_height(effects: Sequence[Effect]) -> int:
-    return LEGEND + HEADER + ROW * sum(len(effect.contrasts) for effect in effects) + FOOTER
+    return height_for(lines_of(effects))
 
 
 def draw_forest(plot: Plot, effects: Sequence[Effect]) -> None:
-    theme = plot.theme
+    theme, lines = plot.theme, lines_of(effects)
     plot.set_legend([(("o", theme.muted), _("Univariable")), (("s", theme.accent), _("Multivariable"))])
-    _Forest(plot, effects)
+    columns = [
+        ratio_column(_("Univariable OR"), [each.univariable for each in lines], [each.reference[0] for each in lines]),
+        ratio_column(
+            _("Multivariable OR"), [each.multivariable for each in lines], [each.reference[1] for each in lines]
+        ),
+    ]
+    Forest(plot, lines, columns)
 
 
-class _Forest(Sheet):
-    def __init__(self, plot: Plot, effects: Sequence[Effect]) -> None:
-        super().__init__(plot)
-        rows = [(effect, contrast) for effect in effects for contrast in effect.contrasts]
-        self.names = [effect.variable.title + "†" * effect.interacts for effect, _contrast in rows]
-        self.changes = [effect.describe(contrast) for effect, contrast in rows]
-        self.pairs = [(contrast.univariable or LogOdds(math.nan), contrast.multivariable) for _effect, contrast in rows]
-        self.heading = _("OR (95% CI)")
-        every = [odds for pair in self.pairs for odds in pair]
-        self.names_width = self.plain.widest([*self.names, *self.changes])
-        self.figures_width = self.small.widest([self.heading, *map(_figures, every)])
-        reach = np.clip([0, *(end for odds in every for end in _logs(odds) if not math.isnan(end))], -WIDEST, WIDEST)
-        margin = 0.04 * float(np.ptp(reach)) or 0.1
-        self.low, self.high = float(reach.min()) - margin, float(reach.max()) + margin
-
-    def compose(self, pencil: Pencil, page: QRectF) -> None:
-        theme, names_width = self.theme, min(self.names_width, 0.34 * page.width())
-        field = page.adjusted(names_width + 16, HEADER, -self.figures_width - 22, -FOOTER)
-        height = field.height() / len(self.pairs)
-        pencil.write(page.right() - 4, page.top() + HEADER / 2, self.heading, self.small, theme.muted, 1)
-        for row, pair in enumerate(self.pairs):
-            top = field.top() + row * height
-            if not pencil.shows(top, top + height):
-                continue
-            if row % 2 == 0:
-                pencil.shade(QRectF(page.left(), top, page.width(), height), theme.raised)
-            upper, lower = top + (height - LINE) / 2, top + (height + LINE) / 2
-            for y, text, face, colour in (
-                (upper, self.names[row], self.plain, theme.text),
-                (lower, self.changes[row], self.small, theme.muted),
-            ):
-                pencil.write(page.left() + 4, y, face.shortened(text, names_width), face, colour)
-            for y, odds, adjusted in zip((upper, lower), pair, (False, True), strict=True):
-                self._estimate(pencil, field, y, odds, adjusted)
-                pencil.write(
-                    page.right() - 4, y, _figures(odds), self.small, theme.text if adjusted else theme.muted, 1
-                )
-        self._axis(pencil, field)
-
-    def _x(self, field: QRectF, log_odds: float) -> float:
-        return field.left() + field.width() * min(max((log_odds - self.low) / (self.high - self.low), 0), 1)
-
-    def _estimate(self, pencil: Pencil, field: QRectF, y: float, odds: LogOdds, adjusted: bool) -> None:
-        if math.isnan(odds.estimate):
-            return
-        colour = self.theme.accent if adjusted else self.theme.muted
-        low, middle, high = (odds.estimate if math.isnan(end) else end for end in _logs(odds))
-        left, x, right = (self._x(field, end) for end in (low, middle, high))
-        if left < right:
-            pencil.line(left, y, right, y, colour, *((1.8, SOLID) if adjusted else (1.2, DASHED)))
-        for beyond, tip, back in ((low < self.low, field.left() - 2, 7), (high > self.high, field.right() + 2, -7)):
-            if beyond:
-                pencil.polygon([(tip, y), (tip + back, y - 4), (tip + back, y + 4)], colour)
-        if not self.low <= middle <= self.high:
-            return
-        if adjusted:
-            pencil.shade(QRectF(x - 3.5, y - 3.5, 7, 7), colour)
-        else:
-            pencil.dot(x, y, 3.5, colour)
-
-    def _axis(self, pencil: Pencil, field: QRectF) -> None:
-        theme, base, low, high = self.theme, field.bottom(), math.exp(self.low), math.exp(self.high)
-        pencil.line(self._x(field, 0), field.top(), self._x(field, 0), base, theme.disabled)
-        pencil.line(field.left(), base, field.right(), base, theme.disabled)
-        values = RATIO_TICKS if high > 6 * low else (1, *round_values(low, high, 7))
-        ticks = ((self._x(field, math.log(value)), number(value, 8)) for value in values if low <= value <= high)
-        for x, text in self.small.uncrowded(ticks):
-            pencil.line(x, base, x, base + 4, theme.disabled)
-            pencil.write(x, base + 13, text, self.small, theme.muted, 0.5)
-        pencil.write(field.center().x(), base + 31, _("Odds ratio (log scale)"), self.plain, theme.text, 0.5)
+def subgroup_forest_height(result: SubgroupEffects) -> int:
+    return height_for(subgroup_lines(result))
 
 
-def _logs(odds: LogOdds) -> tuple[float, float, float]:
-    low, high = (-math.inf if limit == 0 else math.log(limit) for limit in (odds.low, odds.high))
-    return low, odds.estimate, high
+def draw_subgroup_forest(plot: Plot, result: SubgroupEffects) -> None:
+    lines, sizes = zip(*subgroup_lines(result), strict=True)
+    name = _("Interaction: {test}").format(test=p_text(result.interaction.p)) if result.interaction else ""
+    plot.set_legend([(("s", plot.theme.accent), name)] if name else [])
+    counts = _("Events / patients"), [f"{size[1]:,} / {size[0]:,}" if size else "" for size in sizes]
+    Forest(plot, lines, [counts, ratio_column(ratio_heading(), [each.multivariable for each in lines])])
 
 
-def _figures(odds: LogOdds) -> str:
-    return ratio(odds.odds_ratio, odds.low, odds.high)
+def draw_odds_curve(plot: Plot, curve: Curve) -> None:
+    """For a number: its odds ratio against the reference, on a log scale, above a rug of the patients."""
+    theme, x = plot.theme, curve.axis.values
+    with np.errstate(divide="ignore"):
+        middle, low, high = np.clip(np.log(curve.ratios), -50, 50)
+    # Limits may run off the plot, or they would flatten the curve.
+    ends = np.concatenate([[0], middle, np.clip(np.append(low, high), -WIDEST, WIDEST)])
+    bottom, top = float(np.nanmin(ends)), float(np.nanmax(ends))
+    height = (top - bottom) or 1
+    bottom -= 2 * RUG_SHARE * height
+    plot.set_axes(
+        brief(curve.variable.caption), _("Odds ratio (log scale)"), (x[0], x[-1]), (bottom, top), padding=0.01
+    )
+    plot.y_axis.name_ticks(_ratio_ticks(bottom, top))
+    if curve.axis.whole and x[-1] - x[0] <= 12:
+        plot.x_axis.name_ticks([(grade, str(grade)) for grade in range(round(x[0]), round(x[-1]) + 1)])
+    plot.line(x[[0, -1]], [0, 0], theme.muted, 1, DOTTED)
+    plot.line(x, middle, theme.accent, name=_("Odds ratio"))
+    if not np.isnan(low).any():
+        plot.band(x, low, high, theme.accent, name=_("95% interval"))
+    reference = _("Reference: {value}").format(value=value_text(curve.variable, curve.reference))
+    plot.marks([curve.reference], [0], theme.text, name=reference)
+    rug = (np.array([[value, bottom], [value, bottom + RUG_SHARE * height]]) for value in curve.rug)
+    plot.shape(pen(theme.muted, 0.6)).trace(rug)
+    tests = [(_("Overall: {test}"), curve.overall), (_("Non-linearity: {test}"), curve.non_linearity)]
+    text = "    ".join(wording.format(test=p_text(test.p)) for wording, test in tests if test)
+    plot.words([((x[0] + x[-1]) / 2, top, text)] if text else [], anchor=(0.5, 0), backed=True)
+
+
+def _ratio_ticks(bottom: float, top: float) -> list[tuple[float, str]]:
+    """Round ratios between two logarithms, no closer together than a tenth of the axis."""
+    wide = top - bottom > math.log(6)
+    wanted = (*RATIO_TICKS, 1e3, 1e-3, 1e4, 1e-4) if wide else (1, *round_values(math.exp(bottom), math.exp(top), 7))
+    ticks: list[tuple[float, str]] = []
+    for value in (value for value in wanted if value > 0 and bottom <= math.log(value) <= top):
+        if all(abs(math.log(value) - place) > (top - bottom) / 14 for place, _text in ticks):
+            ticks.append((math.log(value), number(value, 8)))
+    return ticks
 
 
 def risk_curve_height(model: Model, position: int) -> int:
     return max(260, 90 + 18 * len(model.variables[position].levels))
 
 
-def draw_risk_curve(plot: Plot, model: Model, position: int) -> None:
+def draw_risk_curve(plot: Plot, model: Model, position: int, axis: Axis | None = None) -> None:
     """Categories run down the page, where any number of long names fit."""
-    variable, curve, colour = model.variables[position], risk_curve(model, position), plot.theme.accent
-    risks, top = curve.risks, min(1.05 * float(curve.risks.high.max()), 1)
-    if variable.levels or model.training_range.two_valued[position]:
-        places = -np.arange(len(curve.values), dtype=float)
+    variable, axis, colour = model.variables[position], axis or Axis.of(model, position), plot.theme.accent
+    risks = risk_curve(model, position, axis)
+    top = min(1.05 * float(np.nanmax([risks.probability, risks.high])), 1)
+    if axis.discrete:
+        places = -np.arange(len(axis.values), dtype=float)
         plot.set_axes(_("Predicted risk"), brief(variable.title, 180), (0, top), (places[-1] - 0.6, 0.6))
         plot.in_percent(x=True)
-        plot.y_axis.name_ticks([(y, value_text(variable, at)) for y, at in zip(places, curve.values, strict=True)])
+        plot.y_axis.name_ticks([(y, value_text(variable, at)) for y, at in zip(places, axis.values, strict=True)])
         plot.marks(risks.probability, places, colour, "s", 10, name=_("Predicted risk")).setZValue(1)
         plot.shape(pen(colour, 1.8), name=_("95% interval")).trace(
             np.array([[low, y], [high, y]]) for low, high, y in zip(risks.low, risks.high, places, strict=True)
         )
     else:
-        plot.set_axes(brief(variable.caption), _("Predicted risk"), (curve.values[0], curve.values[-1]), (0, top))
+        plot.set_axes(brief(variable.caption), _("Predicted risk"), (axis.values[0], axis.values[-1]), (0, top))
         plot.in_percent(y=True)
-        plot.line(curve.values, risks.probability, colour, name=_("Predicted risk"))
-        plot.band(curve.values, risks.low, risks.high, colour, name=_("95% interval"))
+        plot.line(axis.values, risks.probability, colour, name=_("Predicted risk"))
+        plot.band(axis.values, risks.low, risks.high, colour, name=_("95% interval"))

@@ -1,6 +1,6 @@
 """The nomogram, and one patient's markers on it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -21,7 +21,6 @@ LONGEST_LEVEL = 150
 READING_WIDTH = 84
 GUTTER = 20
 RISK_TICKS = (0.5, 0.1, 0.9, 0.01, 0.99, 0.001, 0.999, 0.3, 0.7, 0.05, 0.95, 0.2, 0.8, 0.4, 0.6, 0.02, 0.005, 0.002)
-RISKS_SHOWN = np.array([0.0005, 0.9995])
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +28,10 @@ class Scales:
     """All the numbers that a drawing needs. With many predictors, find them off the window's thread."""
 
     nomogram: Nomogram
-    stretches: list[list[Stretch]]
     totals: tuple[float, float]  # the ends of the axis of total points
 
     def discrete(self, position: int) -> bool:
-        model = self.nomogram.model
-        return bool(model.variables[position].levels) or model.training_range.two_valued[position]
+        return self.nomogram.axes[position].discrete
 
 
 @dataclass(frozen=True)
@@ -45,10 +42,11 @@ class Reading:
 
 def scales_of(nomogram: Nomogram) -> Scales:
     """Totals beyond which the risk is all but 0 or 1 are left off, or they would squeeze the rest into a corner."""
-    stretches = [nomogram.stretches(position) for position in range(len(nomogram.model.variables))]
     most = nomogram.most_points
-    low, high = np.clip(nomogram.total_for(RISKS_SHOWN), 0, most).tolist()
-    return Scales(nomogram, stretches, (low, high) if low < high else (0, most))
+    # Where even a middling total is a tiny risk, the scale reaches further down.
+    lowest = max(min(0.01, nomogram.risk(most / 2) / 5), 0.001)
+    low, high = np.clip(nomogram.total_for(np.array([0.9 * lowest, 0.991])), 0, most).tolist()
+    return Scales(nomogram, (low, high) if low < high else (0, most))
 
 
 def nomogram_height(nomogram: Nomogram) -> int:
@@ -59,16 +57,16 @@ def draw_nomogram(plot: Plot, nomogram: Nomogram) -> None:
     Chart(plot, scales_of(nomogram))
 
 
-def _lanes(scales: Scales) -> list[list[Stretch]]:
+def _lanes(scales: Scales) -> dict[int, list[Stretch]]:
     """A curve takes a lane each time it turns; a category takes as many as keep its labels apart."""
-    face, lanes = Type(SMALL_TEXT - 1), list(scales.stretches)
-    for position in filter(scales.discrete, range(len(lanes))):
+    face, lanes = Type(SMALL_TEXT - 1), dict(scales.nomogram.stretches)
+    for position in filter(scales.discrete, lanes):
         (whole,) = lanes[position]
         dealt: list[dict[int, Tick]] = []
         for level in whole.points.argsort(kind="stable"):
             text = _level(scales, position, whole.values[level], face)
             tick = _inside(whole.points[level] / POINTS * NARROWEST_AXIS, text, face, 0, NARROWEST_AXIS), text
-            free = next((lane for lane in dealt if face.clear_of(tick, lane.values())), None)
+            free = next((lane for lane in dealt if face.clear_of(tick, reversed(lane.values()))), None)
             if free is None:
                 dealt.append(free := {})
             free[level] = tick
@@ -76,9 +74,9 @@ def _lanes(scales: Scales) -> list[list[Stretch]]:
     return lanes
 
 
-def _heights(lanes: Sequence[Sequence[Stretch]]) -> list[int]:
+def _heights(lanes: Mapping[int, Sequence[Stretch]]) -> list[int]:
     """Of the rows: points, each predictor, total points and risk."""
-    return [ROW_GAP + LANE * count for count in (1, *map(len, lanes), 1, 1)]
+    return [ROW_GAP + LANE * count for count in (1, *map(len, lanes.values()), 1, 1)]
 
 
 def _level(scales: Scales, position: int, value: float, face: Type) -> str:
@@ -106,7 +104,11 @@ class Chart(Sheet):
         super().__init__(plot)
         self.scales, self.lanes = scales, _lanes(scales)
         self.variables = scales.nomogram.model.variables
-        self.names = [_("Points"), *(variable.caption for variable in self.variables), _("Total points"), _("Risk")]
+        self.shown = list(self.lanes)  # the position in the model of each row's predictor
+        self._row_of = {position: row for row, position in enumerate(self.shown, 1)}
+        captions = (self.variables[position].caption for position in self.shown)
+        outcome = _("Risk of {outcome}").format(outcome=scales.nomogram.model.outcome.event)
+        self.names = [_("Points"), *captions, _("Total points"), outcome]
         self.tops = [0, *accumulate(_heights(self.lanes))]
         self.height = MARGINS + self.tops[-1]
         self.reading: Reading | None = None
@@ -121,13 +123,13 @@ class Chart(Sheet):
         return page.adjusted(names_width + GUTTER + 4, 0, -GUTTER - READING_WIDTH * bool(self.reading), 0)
 
     def predictor_at(self, place: QPointF) -> int | None:
-        position = int(np.searchsorted(self.tops, place.y() - self.page.top())) - 2
-        return position if 0 <= position < len(self.lanes) else None
+        index = int(np.searchsorted(self.tops, place.y() - self.page.top())) - 2
+        return self.shown[index] if 0 <= index < len(self.shown) else None
 
     def value_at(self, position: int, place: QPointF) -> float:
         """On the nearest lane; for a category, the nearest level."""
         lanes, field = self.lanes[position], self.field
-        ys = np.array([self._y(position + 1, lane) for lane in range(len(lanes))])
+        ys = np.array([self._y(self._row_of[position], lane) for lane in range(len(lanes))])
         if self.scales.discrete(position):
             xs = np.concatenate([self._x(field, lane.points) for lane in lanes])
             distances = np.hypot(xs - place.x(), ys.repeat([len(lane.points) for lane in lanes]) - place.y())
@@ -137,13 +139,13 @@ class Chart(Sheet):
         return float(np.interp(place.x(), self._x(field, lane.points[order]), lane.values[order]))
 
     def marker(self, position: int) -> QPointF:
-        """A value outside the training range stays at the end of its axis."""
+        """A value beyond its axis stays at the end of it."""
         assert self.reading is not None
         value, lanes = self.reading.values[position], self.lanes[position]
         index = int(np.argmin([np.abs(lane.values - value).min() for lane in lanes]))
         order = lanes[index].values.argsort()
         x = np.interp(value, lanes[index].values[order], self._x(self.field, lanes[index].points[order]))
-        return QPointF(float(x), self._y(position + 1, index))
+        return QPointF(float(x), self._y(self._row_of[position], index))
 
     def _x(self, field: QRectF, points: Floats) -> Floats:
         return field.left() + field.width() / POINTS * points
@@ -159,15 +161,16 @@ class Chart(Sheet):
             if pencil.shows(page.top() + top, page.top() + self.tops[row + 1])
         ]
         for row, area in rows:
-            if 0 < row <= len(self.lanes) and (row % 2 or row - 1 == self.active):
-                pencil.shade(area, theme.accent_soft if row - 1 == self.active else theme.raised)
+            position = self.shown[row - 1] if 0 < row <= len(self.shown) else None
+            if position is not None and (row % 2 or position == self.active):
+                pencil.shade(area, theme.accent_soft if position == self.active else theme.raised)
             lines = self.plain.in_two_lines(self.names[row], field.left() - GUTTER - page.left() - 4)
             for index, text in enumerate(lines):
                 y = area.center().y() + LINE * (index - (len(lines) - 1) / 2)
                 pencil.write(page.left() + 4, y, text, self.plain, theme.text)
-            if 0 < row <= len(self.lanes):
-                self._predictor(pencil, field, row - 1)
-                self._mark(pencil, area, row - 1)
+            if position is not None:
+                self._predictor(pencil, field, position)
+                self._mark(pencil, area, position)
         self._even_axis(pencil, field, 0, 0, POINTS)
         self._totals(pencil, field)
 
@@ -188,10 +191,10 @@ class Chart(Sheet):
             for x in np.arange(left + (ticks[0][0] - left + 1e-6) % step, right + 0.01, step):
                 pencil.line(x, y, x, y - 2.5, self.theme.text, 0.7)
 
-    def _round_ticks(self, values: Floats, xs: Floats) -> list[Tick]:
+    def _round_ticks(self, values: Floats, xs: Floats, whole: bool = False) -> list[Tick]:
         """The closest round values of which all fit or, on a curve that crowds some of them, most do."""
         for most in (12, 8, 5, 3, 2):
-            wanted = round_values(values[0], values[-1], most)
+            wanted = [at for at in round_values(values[0], values[-1], most) if not whole or at % 1 == 0]
             ticks = self.small.uncrowded((float(np.interp(at, values, xs)), number(at, 8)) for at in wanted)
             if len(ticks) > 0.7 * len(wanted):
                 break
@@ -201,13 +204,14 @@ class Chart(Sheet):
         lanes, discrete = self.lanes[position], self.scales.discrete(position)
         furthest = max(float(self._x(field, lane.points).max()) for lane in lanes)
         for index, lane in enumerate(lanes):
-            xs, y = self._x(field, lane.points), self._y(position + 1, index)
+            xs, y = self._x(field, lane.points), self._y(self._row_of[position], index)
             if discrete:
                 names = (_level(self.scales, position, value, self.small) for value in lane.values)
                 self._axis(pencil, field.left(), furthest, y, list(zip(xs.tolist(), names, strict=True)))
                 continue
-            ticks = self._round_ticks(lane.values, xs)
-            ends = [(float(xs[end]), _end(lane, end)) for end in (0, -1)]
+            whole = self.scales.nomogram.axes[position].whole
+            ticks = self._round_ticks(lane.values, xs, whole)
+            ends = [(float(xs[end]), fixed(lane.values[end], 0) if whole else _end(lane, end)) for end in (0, -1)]
             if len(ticks) < 2:
                 ticks = self.small.uncrowded([*ends, *ticks])
             elif len(lanes) > 1:

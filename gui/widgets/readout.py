@@ -5,18 +5,29 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent, QStaticText
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
-from engine.explain.readouts import Readout
+from engine.explain.italics import Marked, as_html
+from engine.explain.readouts import Readout, Span
 from engine.i18n import _
+from gui.theme import colours
 from gui.widgets.basics import column, icon_button, label, row
 from gui.widgets.clipboard import copy_table
 
 ROW_HEIGHT = 24
 PADDING = 13
 MOST_ROWS_SHOWN = 40
+INSET = 4  # between a cell's edge and its text
+SPAN_HEIGHT = 22
 
 
 class ReadoutView(QWidget):
@@ -42,7 +53,7 @@ class ReadoutView(QWidget):
 
     def copy(self) -> None:
         if self.readout:
-            copy_table([self.readout.header, *self.readout.rows])
+            copy_table([*self.readout.headings, *self.readout.rows])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -56,28 +67,85 @@ class _Text:
     """A cell on one line and on two, with the width that each needs."""
 
     whole: str
-    broken: str
+    halves: tuple[slice, ...]
     wide: int
     narrow: int
 
     @classmethod
     def of(cls, text: str, measure: Callable[[str], int]) -> "_Text":
         interval = re.search(r"(?<=[\d%]) (?=[(\[])", text)
-        places = (
-            [interval.start()] if interval else [found.start() for found in re.finditer(r"(?<=\S)[ （]|(?<=，)", text)]
-        )
-        halves = min(
-            ((text[:at], text[at:].strip()) for at in places),
-            key=lambda parts: max(map(measure, parts)),
-            default=(text,),
-        )
-        return cls(text, "\n".join(halves), PADDING + measure(text), PADDING + max(map(measure, halves)))
+        gaps = [interval] if interval else re.finditer(r"(?<=\S) |(?<=\S)(?=（)|(?<=，)", text)
+
+        def width(parts: tuple[slice, ...]) -> int:
+            return PADDING + max(measure(text[part]) for part in parts)
+
+        splits = ((slice(gap.start()), slice(gap.end(), None)) for gap in gaps)
+        halves: tuple[slice, ...] = min(splits, key=width, default=(slice(None),))
+        return cls(text, halves, PADDING + measure(text), width(halves))
+
+    def parts(self, width: int) -> tuple[slice, ...]:
+        return (slice(None),) if self.wide <= width else self.halves
+
+
+def _write(painter: QPainter, area: QRect, text: str, parts: tuple[slice, ...], anchor: float, colour: str) -> None:
+    """Qt's cells cannot mix italics with upright text. An anchor of 0 is the left edge, and 1 the right."""
+    painter.setPen(QColor(colour))
+    height = painter.fontMetrics().height()
+    for index, part in enumerate(parts):
+        line = QStaticText(f"<span style='white-space: pre'>{as_html(text, part)}</span>")
+        line.setTextFormat(Qt.TextFormat.RichText)
+        line.prepare(font=painter.font())
+        size = line.size()
+        x = area.left() + INSET + anchor * (area.width() - 2 * INSET - size.width())
+        middle = area.top() + area.height() / 2 + height * (index - (len(parts) - 1) / 2)
+        painter.drawStaticText(QPointF(x, middle - size.height() / 2), line)
+
+
+class _Italics(QStyledItemDelegate):
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        grid = self.parent()
+        assert isinstance(grid, _Grid)
+        if isinstance(grid.columns[index.column()][index.row() + 1].whole, Marked):
+            grid.write(painter, option.rect, index.row() + 1, index.column(), colours().text)
+        else:
+            super().paint(painter, option, index)
+
+
+class _Header(QHeaderView):
+    """With italics, and with headings that span several columns."""
+
+    def __init__(self, grid: "_Grid") -> None:
+        super().__init__(Qt.Orientation.Horizontal, grid)
+        self.spans: tuple[Span, ...] = ()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        grid, theme, top = self.parent(), colours(), SPAN_HEIGHT * bool(self.spans)
+        assert isinstance(grid, _Grid)
+        with QPainter(self.viewport()) as painter:
+            painter.setFont(grid.font())
+            painter.fillRect(self.rect(), QColor(theme.surface))
+            painter.fillRect(0, self.height() - 1, self.width(), 1, QColor(theme.border))
+            for position in range(self.count()):
+                area = QRect(
+                    self.sectionViewportPosition(position), top, self.sectionSize(position), self.height() - top
+                )
+                grid.write(painter, area, 0, position, theme.muted)
+            for span in self.spans:
+                width = sum(map(self.sectionSize, range(span.first, span.first + span.count)))
+                area = QRect(self.sectionViewportPosition(span.first) + PADDING, 0, width - PADDING, top)
+                _write(painter, area, span.text, (slice(None),), 0.5, theme.muted)
+                painter.fillRect(area.left(), top - 1, area.width() - INSET, 1, QColor(theme.border))
 
 
 class _Grid(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "readout")
+        self._header = _Header(self)
+        self.setHorizontalHeader(self._header)
+        self.setItemDelegate(_Italics(self))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setAlternatingRowColors(True)
@@ -90,7 +158,7 @@ class _Grid(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setSectionsClickable(False)
         self.horizontalHeader().setMinimumSectionSize(PADDING)
-        self._columns: list[list[_Text]] = []  # each with its heading first
+        self.columns: list[list[_Text]] = []  # each with its heading first
         self._widths: list[int] = []
         self._labels = 0
 
@@ -99,25 +167,25 @@ class _Grid(QTableWidget):
         self.setColumnCount(len(readout.header))
         self.setRowCount(len(readout.rows))
         measure, self._labels = cache(self.fontMetrics().horizontalAdvance), readout.labels
-        self._columns = [
+        self.columns = [
             [_Text.of(text, measure) for text in texts] for texts in zip(readout.header, *readout.rows, strict=True)
         ]
-        self._widths = []
+        self._widths, self._header.spans = [], readout.spans
         self._lay_out()
 
     def _lay_out(self) -> None:
         """To fit, names go onto two lines, and then intervals do. No text is cut short: the table scrolls instead."""
-        if not self._columns:
+        if not self.columns:
             return
         room = self.width() - 2 * self.frameWidth()
         room -= (self.rowCount() > MOST_ROWS_SHOWN) * self.verticalScrollBar().sizeHint().width()
-        for wrapped in (0, self._labels, len(self._columns)):
+        for wrapped in (0, self._labels, len(self.columns)):
             widths = [
                 max(
                     text.narrow if position < wrapped or (wrapped and not line) else text.wide
                     for line, text in enumerate(texts)
                 )
-                for position, texts in enumerate(self._columns)
+                for position, texts in enumerate(self.columns)
             ]
             if sum(widths) <= room:
                 break
@@ -129,12 +197,12 @@ class _Grid(QTableWidget):
             self._write_cells()
         rows = sum(map(self.rowHeight, range(min(self.rowCount(), MOST_ROWS_SHOWN))))
         bar = (sum(widths) > room) * self.horizontalScrollBar().sizeHint().height()
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + bar + 2 * self.frameWidth())
+        self.setFixedHeight(self._header.maximumHeight() + rows + bar + 2 * self.frameWidth())
 
     def _write_cells(self) -> None:
-        for line, texts in enumerate(zip(*self._columns, strict=True), -1):
+        for line, texts in enumerate(zip(*self.columns, strict=True), -1):
             shown = [
-                text.whole if text.wide <= width else text.broken
+                "\n".join(text.whole[part] for part in text.parts(width))
                 for text, width in zip(texts, self._widths, strict=True)
             ]
             for position, text in enumerate(shown):
@@ -146,11 +214,21 @@ class _Grid(QTableWidget):
                 else:
                     self.setItem(line, position, item)
             extra_lines = max(text.count("\n") for text in shown)
-            self.setRowHeight(line, ROW_HEIGHT + extra_lines * self.fontMetrics().height())
+            height = ROW_HEIGHT + extra_lines * self.fontMetrics().height()
+            if line < 0:
+                self._header.setFixedHeight(height + SPAN_HEIGHT * bool(self._header.spans))
+            else:
+                self.setRowHeight(line, height)
+        self.updateGeometries()
+
+    def write(self, painter: QPainter, area: QRect, line: int, position: int, colour: str) -> None:
+        """Line 0 is the header."""
+        text = self.columns[position][line]
+        _write(painter, area, text.whole, text.parts(self._widths[position]), position >= self._labels, colour)
 
     def sizeHint(self) -> QSize:
         return QSize(
-            sum(max(text.wide for text in texts) for texts in self._columns) + 2 * self.frameWidth(), self.height()
+            sum(max(text.wide for text in texts) for texts in self.columns) + 2 * self.frameWidth(), self.height()
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -1,67 +1,48 @@
-"""The cohort by outcome, and who was left out of it."""
+"""Table 1, and who was left out of the model."""
 
-from functools import partial
-
-from engine.cohort.cohort import Cohort
-from engine.errors import Refusal
-from engine.explain.readouts import Readout
+from engine.explain.cohort_readout import TITLES, Baseline, baseline_table
 from engine.i18n import _
 from engine.model.findings import exclusion_findings
+from engine.study.baseline import BASELINES
+from engine.study.observed import chosen_columns
 from engine.table.questions import Unanswered
+from gui.pages.explain.parts import ColumnChooser, wanted
+from gui.pages.model_tab import Worked
 from gui.pages.panel import Panel
 from gui.session import Session
-from gui.widgets.basics import column, label, scrolling
+from gui.widgets.basics import Choice, column, label, row, scrolling
 from gui.widgets.notice import Notices
 from gui.widgets.readout import ReadoutView
-
-LANE = "cohort summary"
 
 
 class CohortPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._cohort: Cohort | None = None
+        self._baseline: Worked[Baseline] = Worked(self, session.tasks, "cohort summary", _("Summarising the cohort…"))
         self.status, self.exclusions, self.summary = label(role="muted", wrap=True), Notices(), ReadoutView()
-        self.setLayout(column(scrolling(column(self.exclusions, self.status, self.summary, None, margin=12))))
-        self.follow(session.data_changed)
-        session.tasks.cancelled.connect(self._cancelled)
+        self.chooser = ColumnChooser(_("Choose columns"), self._chosen)
+        self._grouping = Choice(_("Groups"), ((grouping, _(title)) for grouping, title in TITLES.items()), letters=44)
+        self._grouping.activated.connect(self.outdate)
+        controls = row(self.chooser, self._grouping, None)
+        page = column(controls, self.status, self._baseline.status, self.summary, self.exclusions, None, margin=12)
+        self.setLayout(column(scrolling(page)))
+        self.follow(session.data_changed, session.spec_changed, self._baseline.changed)
 
     def refresh(self) -> None:
-        cohort, problem = self.session.cohort, self.session.problem
-        if cohort is not None and cohort is self._cohort:
-            return
-        self._cohort = cohort
-        self.summary.show_readout(None)
+        session, baseline = self.session, None
+        cohort, problem, split = session.cohort, session.problem, bool(session.spec.holdout)
+        if cohort is not None and session.table is not None:
+            self.chooser.offer(session.table, chosen_columns(session.table, session.spec.described))
+            baseline = wanted(self._baseline, session, BASELINES[self._grouping.value if split else "outcome"])
+        else:
+            self._baseline.status.show_state()
+        self.summary.show_readout(baseline_table(baseline) if baseline else None)
+        self.chooser.setEnabled(cohort is not None)
+        self._grouping.setVisible(split)
         findings = [] if cohort is None else exclusion_findings(cohort.exclusions)
         self.exclusions.show_messages(("advice", "", finding.message) for finding in findings)
-        self._say(_("Summarising the cohort…") if self.session.table is not None else "")
-        if cohort is not None:
-            work = partial(_summary, cohort)
-            self.session.tasks.start(LANE, work, partial(self._show, cohort), self.status.text(), self._refused)
-            return
-        self.session.tasks.drop(LANE)
-        if problem:
-            self._refused(problem)
+        self.status.setText(problem.question.message if isinstance(problem, Unanswered) else str(problem))
+        self.status.setVisible(cohort is None and problem is not None)
 
-    def _show(self, cohort: Cohort, readout: Readout) -> None:
-        if cohort is self.session.cohort:
-            self._say("")
-            self.summary.show_readout(readout)
-
-    def _refused(self, refusal: Refusal) -> None:
-        self._say(refusal.question.message if isinstance(refusal, Unanswered) else str(refusal))
-
-    def _cancelled(self, lane: str) -> None:
-        if lane == LANE:
-            self._say(_("The summary was cancelled. Come back to this tab to start it again."))
-            self._cohort, self._outdated = None, True
-
-    def _say(self, text: str) -> None:
-        self.status.setText(text)
-        self.status.setVisible(bool(text))
-
-
-def _summary(cohort: Cohort) -> Readout:
-    from engine.explain.cohort_readout import cohort_table  # brings in scipy
-
-    return cohort_table(cohort)
+    def _chosen(self, names: tuple[str, ...]) -> None:
+        self.session.change(described=names)

@@ -1,4 +1,4 @@
-"""The Nomogram tab: move a patient's markers and read off the risk."""
+"""The nomogram section: move a patient's markers and read off the risk."""
 
 import math
 from dataclasses import dataclass
@@ -8,8 +8,10 @@ from weakref import ref
 import numpy as np
 from PySide6.QtCore import QPointF
 
+from engine.cohort.cohort import Variable
 from engine.errors import Refusal
 from engine.explain.contributions import value_text
+from engine.explain.curves import Axis
 from engine.explain.nomogram import Nomogram, nomogram
 from engine.explain.patient_text import call_text, interval_text
 from engine.formatting import fixed, risk
@@ -17,6 +19,7 @@ from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.model.model import Model
 from engine.model.prediction import predict
+from gui.pages.explain.curves import whole_range_box
 from gui.pages.model_tab import ModelTab, Worked
 from gui.plots.figure import Figure
 from gui.plots.nomogram import GUTTER, Chart, Reading, Scales, draw_nomogram, scales_of
@@ -39,16 +42,20 @@ class _Start:
     impossible: str = ""
 
 
-def _points(found: Nomogram, position: int, value: float) -> float:
-    return float(found.points(position, np.array([value]))[0])
+def _points(chart: Nomogram, position: int, value: float) -> float:
+    return float(chart.points(position, np.array([value]))[0])
 
 
-def _work_out(model: Model, values: tuple[float, ...]) -> _Start:
+def _lacking(variable: Variable, value: float) -> bool:
+    return math.isnan(value) or (bool(variable.levels) and value < 0)
+
+
+def _work_out(fit: Fit, values: tuple[float, ...], central: bool) -> _Start:
     try:
-        found = nomogram(model)
+        chart = nomogram(fit.model, fit.cohort, central)
     except Refusal as refusal:
         return _Start(None, Reading(values, ()), str(refusal))
-    return _Start(scales_of(found), Reading(values, tuple(_points(found, *entry) for entry in enumerate(values))))
+    return _Start(scales_of(chart), Reading(values, tuple(_points(chart, *entry) for entry in enumerate(values))))
 
 
 class NomogramPanel(ModelTab):
@@ -58,6 +65,7 @@ class NomogramPanel(ModelTab):
         self._shown: _Start | None = None
         self._model: Model | None = None  # that `_shown` is for, with its latest cut-off
         self.chart: Chart | None = None
+        self._lacks = False  # the patient who was entered has a gap
         self._held: int | None = None  # the predictor under the mouse button
         self.risk, self._details, self._whose = label(role="title"), label(wrap=True), label(role="muted", wrap=True)
         self._reset = button(_("Reset markers"), self._reset_markers)
@@ -66,6 +74,8 @@ class NomogramPanel(ModelTab):
             "with the up and down keys and change it with left and right. A curved effect takes a line for each turn."
         )
         self.figure = Figure(session.tasks, _("Nomogram"), reading)
+        self._whole_range = whole_range_box(self.outdate)
+        self.figure.heading.insertWidget(2, self._whole_range)
         self.figure.plot.setMinimumWidth(NARROWEST)
         steering = Steering(self.figure.plot)
         steering.pressed.connect(self._pressed)
@@ -91,8 +101,12 @@ class NomogramPanel(ModelTab):
 
     def show_fit(self, fit: Fit) -> None:
         model, patient = fit.model, self.session.patient
-        values = [patient[each.name] for each in model.variables] if patient else model.training_range.typical.tolist()
-        start = self._start.want((ref(fit.estimate), values), partial(_work_out, model, tuple(values)))
+        entered = [(patient or {}).get(each.name, math.nan) for each in model.variables]
+        lacking = {at for at, each in enumerate(model.variables) if _lacking(each, entered[at])}
+        values = [float(model.training_range.typical[at]) if at in lacking else each for at, each in enumerate(entered)]
+        self._lacks = bool(patient and lacking - model.idle)
+        central = not self._whole_range.isChecked()
+        start = self._start.want((ref(fit.estimate), values, central), partial(_work_out, fit, tuple(values), central))
         self._model = model
         if start is not self._shown:
             self._shown, self.chart = start, None
@@ -135,7 +149,9 @@ class NomogramPanel(ModelTab):
         self.cautions.show_messages(("caution", "", finding.message) for finding in prediction.findings)
         moved = reading.values != self._shown.reading.values
         self._reset.setEnabled(moved)
-        if self.session.patient:
+        if self._lacks:
+            whose = _("Typical values stand in for those that the patient lacks, so this differs from the form's risk.")
+        elif self.session.patient:
             whose = _("Changed from the patient you entered.") if moved else _("For the patient you entered.")
         else:
             whose = _("Changed from a typical patient.") if moved else _("For a typical patient of this cohort.")
@@ -155,7 +171,8 @@ class NomogramPanel(ModelTab):
 
     def _stepped(self, right: int, down: int) -> None:
         if (chart := self.chart) and chart.reading:
-            position = 0 if chart.active is None else min(max(chart.active + down, 0), len(chart.variables) - 1)
+            index = 0 if chart.active is None else chart.shown.index(chart.active) + down
+            position = chart.shown[min(max(index, 0), len(chart.shown) - 1)]
             self._activate(chart, position)
             if right:
                 self._move(chart, position, chart.reading.values[position], right)
@@ -173,19 +190,17 @@ class NomogramPanel(ModelTab):
     def _move(self, chart: Chart, position: int, value: float, steps: int) -> None:
         assert chart.reading is not None
         values, points = list(chart.reading.values), list(chart.reading.points)
-        values[position] = _snapped(chart.scales.nomogram.model, position, value, steps)
+        values[position] = _snapped(chart.scales.nomogram.axes[position], value, steps)
         points[position] = _points(chart.scales.nomogram, position, values[position])
         chart.reading = Reading(tuple(values), tuple(points))
         self._activate(chart, position)
         self._show_result()
 
 
-def _snapped(model: Model, position: int, value: float, steps: int) -> float:
-    """The value `steps` further on among those that a marker can take: levels, or round numbers within range."""
-    if levels := model.variables[position].levels:
-        return float(min(max(value + steps, 0), len(levels) - 1))
-    low, high = float(model.training_range.low[position]), float(model.training_range.high[position])
-    if model.training_range.two_valued[position]:
-        return high if (steps or value - (low + high) / 2) > 0 else low
-    digits = -math.floor(math.log10((high - low) / FEWEST_STEPS))
-    return min(max(round(value + steps * 10.0**-digits, digits), low), high)
+def _snapped(axis: Axis, value: float, steps: int) -> float:
+    """The value `steps` further on among those that a marker can take: levels, or round numbers on its axis."""
+    if axis.discrete and not axis.whole:
+        return axis.high if (steps or value - (axis.low + axis.high) / 2) > 0 else axis.low
+    digits = 0 if axis.discrete else -math.floor(math.log10((axis.high - axis.low) / FEWEST_STEPS))
+    digits = min(digits, 0) if axis.whole else digits
+    return float(min(max(round(value + steps * 10.0**-digits, digits), axis.low), axis.high))

@@ -8,10 +8,11 @@ from scipy.special import expit, logit
 
 from engine.errors import Refusal
 from engine.explain.contributions import contributions
+from engine.explain.curves import Axis, risk_curve
 from engine.explain.effects import effects
 from engine.explain.equation import equation
 from engine.explain.nomogram import nomogram
-from engine.explain.surface import risk_curve, varying
+from engine.explain.surface import varying
 from engine.model.fitting import fit
 from engine.model.prediction import predict, risks
 from engine.workflow.recipe import Recipe
@@ -71,7 +72,7 @@ def test_nomogram_points_add_up_to_the_prediction(recipe):
     chart, risk = nomogram(model), predict(model, PATIENT).probability
     total = sum(chart.points(position, np.array([value]))[0] for position, value in enumerate(PATIENT))
     assert (chart.risk(total), chart.total_for(risk)) == (pytest.approx(risk), pytest.approx(total))
-    axes = [np.concatenate([stretch.points for stretch in chart.stretches(position)]) for position in range(4)]
+    axes = [np.concatenate([stretch.points for stretch in stretches]) for stretches in chart.stretches.values()]
     assert_allclose([axis.min() for axis in axes], 0, atol=1e-9)
     assert max(axis.max() for axis in axes) == pytest.approx(100)
 
@@ -81,7 +82,7 @@ def test_a_curve_that_turns_is_split_into_stretches():
     model = fit(
         cohort_of(x, np.random.default_rng(0).random(200) < expit(2 * x**2 - 2)), Workflow(Recipe(degree=2))
     ).model
-    falling, rising = nomogram(model).stretches(0)
+    falling, rising = nomogram(model).stretches[0]
     assert (np.diff(falling.points) < 0).all() and (np.diff(rising.points) > 0).all()
 
 
@@ -126,7 +127,7 @@ def test_firths_odds_ratios_keep_their_profile_intervals_at_any_step(profiles):
 
 def test_curves_and_planes_agree_with_single_predictions():
     model = fit(clinic_cohort(), Workflow(Recipe(degree=2))).model
-    curve, typical = risk_curve(model, 3), model.training_range.typical
-    assert_allclose(curve.risks.low, [predict(model, [*typical[:3], level]).low for level in range(3)])
+    curve, typical = risk_curve(model, 3, Axis.of(model, 3)), model.training_range.typical
+    assert_allclose(curve.low, [predict(model, [*typical[:3], level]).low for level in range(3)])
     grid = risks(model, varying(model.variables, PATIENT, {1: np.tile([2.0, 3, 4], 2), 0: np.repeat([50.0, 60], 3)}))
     assert grid.probability.reshape(2, 3)[1, 0] == pytest.approx(predict(model, [60, 2, 1, 2]).probability)

@@ -14,9 +14,11 @@ from engine.cohort.building import build_cohort
 from engine.evaluation.performance import assess
 from engine.explain.effects import effects
 from engine.explain.nomogram import nomogram
+from engine.explain.readouts import INDENT
 from engine.model.fitting import fit
 from engine.model.prediction import predict
 from engine.reading.opening import read_table
+from engine.study.selection import penalty_path
 from engine.workflow.recipe import Recipe
 from engine.workflow.workflow import Workflow
 from gui.plots.effects import draw_forest, draw_risk_curve, forest_height
@@ -109,7 +111,7 @@ def test_forest_marks_stand_over_their_values_on_the_log_axis(qtbot, awkward, wr
     one, two = centres["1"].x(), centres["2"].x()
     x = one + (two - one) * np.log2(found[5].contrasts[0].multivariable.odds_ratio)
     # Above the interval's line, only the square is painted.
-    y = centres["Male vs Female"].y() - 3
+    y = centres[f"{INDENT}Male"].y() + 4.5 - 3
     assert painted_at(plot, QPointF(x, y + 1), LIGHT.accent, reach=0)
     assert not painted_at(plot, QPointF(x + 10, y), LIGHT.accent, reach=0)
 
@@ -166,8 +168,8 @@ def test_every_drawing_exports_in_every_format(awkward, wide):
         (partial(draw_decision, curves={ODD_NAME: found}), "Treat all"),
         (partial(draw_forest, effects=effects(awkward)), ODD_NAME),
         (partial(draw_risk_curve, model=awkward.model, position=6), "Still smokes"),
-        (partial(draw_path, fit=wide), "Other terms"),
-        (partial(draw_lambda_search, search=wide.estimate.search), "Mean of 10 folds"),
+        (partial(draw_path, path=penalty_path(wide)), "Other terms"),
+        (partial(draw_lambda_search, path=penalty_path(wide)), "Mean of 10 folds"),
         (partial(draw_nomogram, nomogram=nomogram(awkward.model)), "Total points"),
     ]
     for drawing, text in drawings:
