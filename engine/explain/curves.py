@@ -57,7 +57,7 @@ class Axis:
         if not central or inner[0] >= inner[1] or (whole and high - low <= MOST_GRADES):
             return cls(low, high, whole=whole)
         # Outwards to a round number, which is easier to read and is no patient's own value.
-        unit = max(10.0 ** math.floor(math.log10((inner[1] - inner[0]) / 5)), float(whole))
+        unit = max(10.0 ** math.floor(math.log10((inner[1] - inner[0]) / 10)), float(whole))
         start, end = max(math.floor(inner[0] / unit) * unit, low), min(math.ceil(inner[1] / unit) * unit, high)
         return cls(start, end, whole=whole, trimmed=(start, end) != (low, high))
 

@@ -46,10 +46,10 @@ def subgroup_forest_height(result: SubgroupEffects) -> int:
 
 def draw_subgroup_forest(plot: Plot, result: SubgroupEffects) -> None:
     lines, sizes = zip(*subgroup_lines(result), strict=True)
-    name = _("Interaction: {test}").format(test=p_text(result.interaction.p)) if result.interaction else ""
-    plot.set_legend([(("s", plot.theme.accent), name)] if name else [])
-    counts = _("Events / patients"), [f"{size[1]:,} / {size[0]:,}" if size else "" for size in sizes]
-    Forest(plot, lines, [counts, ratio_column(ratio_heading(), [each.multivariable for each in lines])])
+    counts = [f"{size[1]:,} / {size[0]:,}" if size else "" for size in sizes]
+    heading, ratios = ratio_column(ratio_heading(), [each.multivariable for each in lines])
+    first = _("Interaction: {test}").format(test=p_text(result.interaction.p)) if result.interaction else ""
+    Forest(plot, lines, [(_("Events / patients"), counts), (heading, [first, *ratios[1:]])])
 
 
 def draw_odds_curve(plot: Plot, curve: Curve) -> None:

@@ -57,7 +57,7 @@ def draw_nomogram(plot: Plot, nomogram: Nomogram) -> None:
     Chart(plot, scales_of(nomogram))
 
 
-def _lanes(scales: Scales) -> dict[int, list[Stretch]]:
+def _lanes(scales: Scales, axis_width: float = NARROWEST_AXIS) -> dict[int, list[Stretch]]:
     """A curve takes a lane each time it turns; a category takes as many as keep its labels apart."""
     face, lanes = Type(SMALL_TEXT - 1), dict(scales.nomogram.stretches)
     for position in filter(scales.discrete, lanes):
@@ -65,7 +65,7 @@ def _lanes(scales: Scales) -> dict[int, list[Stretch]]:
         dealt: list[dict[int, Tick]] = []
         for level in whole.points.argsort(kind="stable"):
             text = _level(scales, position, whole.values[level], face)
-            tick = _inside(whole.points[level] / POINTS * NARROWEST_AXIS, text, face, 0, NARROWEST_AXIS), text
+            tick = _inside(whole.points[level] / POINTS * axis_width, text, face, 0, axis_width), text
             free = next((lane for lane in dealt if face.clear_of(tick, reversed(lane.values()))), None)
             if free is None:
                 dealt.append(free := {})
@@ -100,9 +100,9 @@ def _inside(x: float, text: str, face: Type, left: float, right: float) -> float
 class Chart(Sheet):
     """With a `reading` it shows that patient's markers, and `active` is the predictor that the keys move."""
 
-    def __init__(self, plot: Plot, scales: Scales) -> None:
+    def __init__(self, plot: Plot, scales: Scales, axis_width: float = NARROWEST_AXIS) -> None:
         super().__init__(plot)
-        self.scales, self.lanes = scales, _lanes(scales)
+        self.scales, self.lanes = scales, _lanes(scales, axis_width)
         self.variables = scales.nomogram.model.variables
         self.shown = list(self.lanes)  # the position in the model of each row's predictor
         self._row_of = {position: row for row, position in enumerate(self.shown, 1)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent, QStaticText
+from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyledItemDelegate,
@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.explain.italics import Marked, as_html
+from engine.explain.italics import Marked, runs
 from engine.explain.readouts import Readout, Span
 from engine.i18n import _
 from gui.theme import colours
@@ -35,9 +35,9 @@ class ReadoutView(QWidget):
         super().__init__()
         self.readout: Readout | None = None
         self.title, self.note, self.table = label(role="heading", wrap=True), label(role="muted", wrap=True), _Grid()
-        heading = row(icon_button("copy", _("Copy the table"), self.copy) if titled else None)
-        heading.insertWidget(0, self.title, 1)
-        self.setLayout(column(heading, self.table, self.note, spacing=2))
+        self.heading = row(icon_button("copy", _("Copy the table"), self.copy) if titled else None)
+        self.heading.insertWidget(0, self.title, 1)
+        self.setLayout(column(self.heading, self.table, self.note, spacing=2))
         self.title.setVisible(titled)
         self.hide()
 
@@ -90,15 +90,19 @@ class _Text:
 def _write(painter: QPainter, area: QRect, text: str, parts: tuple[slice, ...], anchor: float, colour: str) -> None:
     """Qt's cells cannot mix italics with upright text. An anchor of 0 is the left edge, and 1 the right."""
     painter.setPen(QColor(colour))
-    height = painter.fontMetrics().height()
+    upright, slanted = painter.font(), painter.font()
+    slanted.setItalic(True)
+    metrics = QFontMetricsF(upright)
     for index, part in enumerate(parts):
-        line = QStaticText(f"<span style='white-space: pre'>{as_html(text, part)}</span>")
-        line.setTextFormat(Qt.TextFormat.RichText)
-        line.prepare(font=painter.font())
-        size = line.size()
-        x = area.left() + INSET + anchor * (area.width() - 2 * INSET - size.width())
-        middle = area.top() + area.height() / 2 + height * (index - (len(parts) - 1) / 2)
-        painter.drawStaticText(QPointF(x, middle - size.height() / 2), line)
+        pieces = [(piece, slanted if italic else upright) for piece, italic in runs(text, part)]
+        widths = [QFontMetricsF(face).horizontalAdvance(piece) for piece, face in pieces]
+        x = area.left() + INSET + anchor * (area.width() - 2 * INSET - sum(widths))
+        y = area.top() + area.height() / 2 + metrics.height() * (index - len(parts) / 2) + metrics.ascent()
+        for (piece, face), width in zip(pieces, widths, strict=True):
+            painter.setFont(face)
+            painter.drawText(QPointF(x, y), piece)
+            x += width
+    painter.setFont(upright)
 
 
 class _Italics(QStyledItemDelegate):
@@ -174,15 +178,15 @@ class _Grid(QTableWidget):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        """To fit, names go onto two lines, and then intervals do. No text is cut short: the table scrolls instead."""
+        """To fit, headings go onto two lines, then names, then intervals. Beyond that the table scrolls."""
         if not self.columns:
             return
         room = self.width() - 2 * self.frameWidth()
         room -= (self.rowCount() > MOST_ROWS_SHOWN) * self.verticalScrollBar().sizeHint().width()
-        for wrapped in (0, self._labels, len(self.columns)):
+        for wrapped in (-1, 0, self._labels, len(self.columns)):
             widths = [
                 max(
-                    text.narrow if position < wrapped or (wrapped and not line) else text.wide
+                    text.narrow if position < wrapped or (wrapped >= 0 and not line) else text.wide
                     for line, text in enumerate(texts)
                 )
                 for position, texts in enumerate(self.columns)

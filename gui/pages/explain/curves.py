@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from weakref import ref
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from engine.explain.curves import Curve, curve
 from engine.formatting import number
@@ -42,9 +42,10 @@ class CurvesPanel(ModelTab):
         )
         held = _("The other predictors are held at their typical values: the median, or the commonest category.")
         self.risk = Figure(session.tasks, _("Risk curve"), held)
-        figures = row(self.odds, self.risk, spacing=20)
-        for index in range(2):
-            figures.setStretch(index, 1)
+        figures = row(spacing=20)
+        for figure in (self.odds, self.risk):
+            figure.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            figures.addWidget(figure, 1)
         controls = row(label(_("Predictor")), self._varied, self._for_numbers, None)
         page = column(controls, self._curve.status, figures, margin=12)
         page.setStretch(2, 1)

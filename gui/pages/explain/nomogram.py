@@ -22,7 +22,7 @@ from engine.model.prediction import predict
 from gui.pages.explain.curves import whole_range_box
 from gui.pages.model_tab import ModelTab, Worked
 from gui.plots.figure import Figure
-from gui.plots.nomogram import GUTTER, Chart, Reading, Scales, draw_nomogram, scales_of
+from gui.plots.nomogram import GUTTER, READING_WIDTH, Chart, Reading, Scales, draw_nomogram, scales_of
 from gui.plots.steering import Steering
 from gui.session import Session
 from gui.widgets.basics import button, column, holding, label, row, scrolling
@@ -63,7 +63,7 @@ class NomogramPanel(ModelTab):
         super().__init__(session, _("Train a model to see its nomogram."))
         self._start: Worked[_Start] = Worked(self, session.tasks, "nomogram", _("Drawing the nomogram…"))
         self._shown: _Start | None = None
-        self._model: Model | None = None  # that `_shown` is for, with its latest cut-off
+        self._model: Model | None = None  # that `_shown` is for, with its latest cut-off and validation
         self.chart: Chart | None = None
         self._lacks = False  # the patient who was entered has a gap
         self._held: int | None = None  # the predictor under the mouse button
@@ -76,7 +76,6 @@ class NomogramPanel(ModelTab):
         self.figure = Figure(session.tasks, _("Nomogram"), reading)
         self._whole_range = whole_range_box(self.outdate)
         self.figure.heading.insertWidget(2, self._whole_range)
-        self.figure.plot.setMinimumWidth(NARROWEST)
         steering = Steering(self.figure.plot)
         steering.pressed.connect(self._pressed)
         steering.dragged.connect(self._dragged)
@@ -97,7 +96,7 @@ class NomogramPanel(ModelTab):
         page = column(self._summary, self._area, below, spacing=0)
         page.setStretchFactor(self._area, 1)
         self.set_page(holding(page))
-        self.follow(session.patient_changed, session.cutoff_changed, self._start.changed)
+        self.follow(session.patient_changed, session.cutoff_changed, session.validation_changed, self._start.changed)
 
     def show_fit(self, fit: Fit) -> None:
         model, patient = fit.model, self.session.patient
@@ -107,7 +106,7 @@ class NomogramPanel(ModelTab):
         self._lacks = bool(patient and lacking - model.idle)
         central = not self._whole_range.isChecked()
         start = self._start.want((ref(fit.estimate), values, central), partial(_work_out, fit, tuple(values), central))
-        self._model = model
+        self._model = self.session.vouched_model
         if start is not self._shown:
             self._shown, self.chart = start, None
             if start and start.scales:
@@ -128,7 +127,10 @@ class NomogramPanel(ModelTab):
         """The picture that is saved or copied is the bare nomogram, with no patient on it."""
         self.figure.plot.show_drawing(None)
         self.figure.drawing = partial(draw_nomogram, nomogram=scales.nomogram)
-        self.chart = Chart(self.figure.plot, scales)
+        # The wider the chart is sure to stay, the fewer lines a category's labels need.
+        width = max(round(0.85 * self.width()), NARROWEST)
+        self.figure.plot.setMinimumWidth(width)
+        self.chart = Chart(self.figure.plot, scales, 0.75 * width - 2 * GUTTER - READING_WIDTH - 32)
         self.figure.plot.setFixedHeight(self.chart.height)
 
     def _reset_markers(self) -> None:

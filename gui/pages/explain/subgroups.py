@@ -28,8 +28,8 @@ class SubgroupsPanel(ModelTab):
         self.forest = Figure(session.tasks, _("Forest plot"), height=120)
         controls = row(label(_("Exposure")), self._exposure, label(_("Subgroups by")), self._subgroup, None)
         halves = row(column(self.table, None), column(self.forest, None), spacing=20)
-        for index in range(2):
-            halves.setStretch(index, 1)
+        halves.setStretch(0, 6)
+        halves.setStretch(1, 5)
         self.set_page(scrolling(column(controls, self._hint, self._effects.status, halves, None, margin=12)))
         self.follow(session.spec_changed, self._effects.changed)
 
