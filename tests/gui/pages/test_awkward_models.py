@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from gui.pages.check.performance import PerformancePanel
 from PySide6.QtCore import Qt
 
-from gui.pages.check.performance import PerformancePanel
 from gui.pages.explain.effects import EffectsPanel
 from gui.pages.explain.nomogram import NomogramPanel
 from gui.plots.export import as_image
