@@ -68,4 +68,9 @@ def _aligned(readout: Readout) -> str:
         return "  ".join(padded).rstrip()
 
     rule = "-" * (sum(widths) + 2 * (len(widths) - 1))
-    return "\n".join([readout.title, line(readout.header), rule, *map(line, readout.rows), readout.note]).rstrip()
+    spanning = ""
+    for span in readout.spans:
+        spanning += " " * (sum(widths[: span.first]) + 2 * span.first - _width(spanning)) + span.text
+    return "\n".join(
+        [readout.title, *filter(None, [spanning]), line(readout.header), rule, *map(line, readout.rows), readout.note]
+    ).rstrip()

@@ -17,6 +17,7 @@ from .evaluation.comparison import Comparison, compare_logits
 from .evaluation.performance import Assessment, Performance
 from .evaluation.sample_size import SampleSize
 from .evaluation.verdict import Statement, external_findings, external_verdict
+from .explain.cohort_readout import Grouping, baseline_table
 from .explain.equation import equation
 from .i18n import _
 from .model.findings import Finding, fit_findings
@@ -30,6 +31,10 @@ from .project import Project
 from .reading.frames import table_from_frame
 from .records import coefficient_records, net_benefit_records, odds_ratio_records
 from .saving.model_file import load_model, save_model
+from .study.baseline import BASELINES
+from .study.markers import marker_records, markers
+from .study.regression import candidate_effects
+from .study.subgroups import subgroup_effects, subgroup_record
 from .workflow.gaps import Gaps, Policy
 
 __all__ = ["Evaluation", "Refusal", "TrainedModel", "Validated", "compare", "load", "train", "validate"]
@@ -67,9 +72,22 @@ class TrainedModel:
 
     def odds_ratios(self) -> pd.DataFrame:
         """Multivariable beside univariable, with VIF and tests of non-linearity."""
-        if self.analysis is None:
-            raise Refusal(_("Univariable odds ratios need the training patients, which a saved model does not hold."))
-        return pd.DataFrame(odds_ratio_records(self.analysis.effects))
+        return pd.DataFrame(odds_ratio_records(candidate_effects.of(self._with_patients())))
+
+    def table_one(self, by: Grouping = "outcome") -> pd.DataFrame:
+        if (baseline := BASELINES[by].of(self._with_patients())) is None:
+            raise Refusal(_("{option} has no effect without {other}.").format(option=f'by="{by}"', other="holdout"))
+        table = baseline_table(baseline)
+        return pd.DataFrame(table.rows, columns=list(table.header))
+
+    def markers(self) -> pd.DataFrame:
+        return pd.DataFrame(marker_records(markers.of(self._with_patients())))
+
+    def subgroup_effects(self) -> pd.DataFrame:
+        if (subgroups := subgroup_effects.of(self._with_patients())) is None:
+            raise Refusal(_("Name a subgroup and an exposure when training."))
+        record = subgroup_record(subgroups)
+        return pd.DataFrame(record["subgroups"]).assign(interaction_p=record["interaction_p"])
 
     def predict(self, frame: pd.DataFrame, extrapolate: bool = False, gaps: Policy = "auto") -> pd.DataFrame:
         """Columns are matched by name. A row that cannot be scored gets NaN, and `note` says why.
@@ -96,6 +114,11 @@ class TrainedModel:
     def save(self, path: str | PathLike[str]) -> None:
         """A newly trained model is validated first, so that the file carries its performance."""
         save_model(self._validated(), Path(path))
+
+    def _with_patients(self) -> Analysis:
+        if self.analysis is None:
+            raise Refusal(_("This needs the training patients, which a saved model does not hold."))
+        return self.analysis
 
     def _validated(self) -> Model:
         return self.analysis.model if self.analysis else self.model

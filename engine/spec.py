@@ -27,6 +27,7 @@ class Spec:
     against: tuple[str, ...] = ()  # the predictors of a rival model
     r_squared: float | None = None  # assumed for the sample size
     steps: tuple[tuple[str, float], ...] = ()  # a predictor, and the rise that its odds ratio is for
+    bands: tuple[tuple[str, tuple[float, ...]], ...] = ()  # a predictor, and where its bands start in the points score
     event_name: str = ""
     title: str = ""
     note: str = ""

@@ -8,12 +8,16 @@ from cli.inputs import project_of
 from cli.output import Block, Output, findings_text
 from cli.study import heading, save_if_asked
 from engine import formatting, records
+from engine.analysis import Analysis
 from engine.evaluation.confusion import Confusion
 from engine.explain import odds_tables, performance_tables, readouts
 from engine.explain.equation import equation
 from engine.i18n import _
 from engine.model.findings import convergence
 from engine.study.missing import comparison_table
+from engine.study.regression import candidate_effects
+from engine.study.selection import stage_tables
+from engine.study.subgroups import subgroup_effects, subgroup_record, subgroup_table
 
 
 def declare(parser: shared.Parser) -> None:
@@ -28,6 +32,7 @@ def run(given: Namespace) -> Output:
     confusion = Confusion.count(analysis.risks >= model.cutoff, analysis.cohort.diseased)
     findings = analysis.fit_findings
     odds = analysis.effects if training.converged else []
+    subgroups = subgroup_effects.of(analysis) if training.converged else None
     record = {
         "rows_used": training.rows,
         "rows_excluded": training.exclusions.total,
@@ -49,6 +54,7 @@ def run(given: Namespace) -> Output:
         "coefficients": records.coefficient_records(model),
         "odds_ratios": records.odds_ratio_records(odds),
         **records.fit_record(model),
+        **(subgroup_record(subgroups) if subgroups else {}),
         "findings": records.finding_records(findings),
     }
     figures = _("Cost {cost}; accuracy {accuracy} on the training patients, at a cut-off of {cutoff}.").format(
@@ -56,19 +62,25 @@ def run(given: Namespace) -> Output:
         accuracy=formatting.percent(confusion.accuracy.value),
         cutoff=readouts.cutoff_text(model),
     )
-    tables = [
-        odds_tables.odds_ratio_table(model, odds),
-        odds_tables.joint_test_table(odds),
-        odds_tables.fit_table(model),
-    ]
     blocks: list[Block] = [
         "\n".join([heading(analysis), convergence(model), figures]),
         findings_text(findings),
         odds_tables.coefficient_table(model),
-        *(tables if training.converged else []),
+        *(_odds_tables(analysis) if training.converged else []),
+        subgroup_table(subgroups) if subgroups else None,
         performance_tables.confusion_table(confusion),
         equation(model).text,
-        comparison_table.of(analysis) if training.converged else None,
         saved,
     ]
     return Output(record, blocks)
+
+
+def _odds_tables(analysis: Analysis) -> list[Block]:
+    model = analysis.fit.model
+    return [
+        *stage_tables(analysis.fit),
+        odds_tables.odds_ratio_table(model, candidate_effects.of(analysis)),
+        odds_tables.joint_test_table(analysis.effects),
+        odds_tables.fit_table(model),
+        comparison_table.of(analysis),
+    ]

@@ -53,7 +53,7 @@ def build_cohort(table: Table, most_dropped: float = 1.0) -> Cohort:
         lacking = None
     rows, exclusions = flow.finish()
     outcome, diseased = outcome_in(target, rows)
-    variables, columns = zip(*(_predictor(table, position, rows) for position in table.predictors), strict=True)
+    variables, columns = zip(*(variable_at(table, position, rows) for position in table.predictors), strict=True)
     cohort = Cohort(variables, columns, outcome, diseased, rows, exclusions)
     return with_patients(replace(cohort, incomplete=None if lacking is None else lacking[rows]), table)
 
@@ -151,7 +151,7 @@ def outcome_in(column: Column, rows: Indices) -> tuple[Outcome, Flags]:
     return Outcome(column.name, positive, tuple(name for name in names if name not in positive), column.label), diseased
 
 
-def _predictor(table: Table, position: int, rows: Indices) -> tuple[Variable, Values]:
+def variable_at(table: Table, position: int, rows: Indices) -> tuple[Variable, Values]:
     column = table.columns[position]
     formula = standalone(table, position) if column.formula else ""
     variable = Variable(column.name, (), column.label, column.unit, numeric_codes(column.missing), formula=formula)

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..cohort.building import _predictor as variable_at
-from ..cohort.building import gaps_in, outcome_in, with_patients
+from ..cohort.building import gaps_in, outcome_in, variable_at, with_patients
 from ..cohort.cohort import Cohort
 from ..cohort.gaps import gaps_of
 from ..cohort.rows import Flow

@@ -9,6 +9,7 @@ import statsmodels.formula.api as smf
 from sklearn.metrics import roc_auc_score
 
 from engine import ROOT, api
+from tests.engine.cohorts import clinic, logit_fit
 
 
 @pytest.fixture
@@ -59,3 +60,14 @@ def test_a_mistyped_keyword_is_not_ignored(frame):
 def test_imports_no_qt():
     check = "import sys, engine.api; sys.exit(any('PySide' in name for name in sys.modules))"
     assert subprocess.run([sys.executable, "-c", check], cwd=ROOT).returncode == 0
+
+
+def test_a_papers_tables_come_as_frames():
+    frame = clinic()
+    model = api.train(frame, predictors="age,marker", subgroup="smoker", exposure="marker", folds=3, repeats=1)
+    expected = [np.exp(logit_fit(part[["age", "marker"]], part.y).params[2]) for _, part in frame.groupby("smoker")]
+    assert list(model.subgroup_effects().odds_ratio) == pytest.approx(expected)
+    assert model.markers().auc[0] == pytest.approx(roc_auc_score(frame.y, frame.age))
+    assert f"{frame.age.mean():.1f}" in model.table_one().to_string()
+    with pytest.raises(api.Refusal, match="holdout"):
+        model.table_one("set")
