@@ -65,12 +65,12 @@ def _field(field: Input) -> dict[str, Any]:
     choices, second = choices_for(field), field.second_unit
     short = all(len(shown) <= LONGEST_IN_A_LIST for _text, shown in choices)
     return {
-        "caption": field.title if second else field.caption,
+        "caption": field.bare_title if second else field.caption,
         "choices": choices,
         "listed": short and len(choices) > MOST_BUTTONS,
         "type": "date" if field.kind == "date" else "text",
         "hint": hint(field) if field.kind == "number" else "",
-        "units": [(field.unit or _("usual unit"), hint(field)), (second.unit, hint(field, True))] if second else [],
+        "units": [(field.own_unit or _("usual unit"), hint(field)), (second.unit, hint(field, True))] if second else [],
         "unit_of": _("Unit of {field}").format(field=field.title),
         "unavailable": _("{field} is not available").format(field=field.title),
         # A phone's number pad has neither a minus sign nor "<".

@@ -33,7 +33,7 @@ def calculator_data(model: Model) -> Data:
 def _model(model: Model) -> Data:
     design, ranges = model.design, model.ranges and model.ranges.ignoring(model.idle)
     return {
-        "inputs": list(map(_input, model.inputs)),
+        "inputs": [_input(model, field) for field in model.inputs],
         "variables": [_variable(model, position) for position in range(len(model.variables))],
         "terms": [[astuple(factor) for factor in term] for term in design.terms],
         "products": design.products,
@@ -63,7 +63,7 @@ def _model(model: Model) -> Data:
     }
 
 
-def _input(field: Input) -> Data:
+def _input(model: Model, field: Input) -> Data:
     sought = field.kind == "text" and field.levels
     return {
         "name": field.name,
@@ -79,7 +79,7 @@ def _input(field: Input) -> Data:
         "units": list(unit_factors(field).items()),
         "secondUnit": field.second_unit and field.second_unit.unit,
         "span": _span(field, field.span),
-        "needed": results.missing_text(field),
+        "needed": results.missing_text(model, field),
         "imputed": results.imputed_text(field),
         "otherText": results.other_text(field) if sought else None,
     }

@@ -1,28 +1,124 @@
-"""Every way of scoring a patient gives the same answer."""
+"""Every way of scoring a patient gives the same numbers and the same cautions."""
 
 import csv
+import json
 import math
 import re
 
 import docx
 import numpy as np
+import pandas as pd
 import pytest
-from PySide6.QtWidgets import QLineEdit
 
+from cli import app
+from engine import api
 from engine.calculator import write_calculator
-from engine.cohort.matching import match_columns
 from engine.explain.nomogram import nomogram
+from engine.explain.patient_text import choices_for
 from engine.formatting import risk, span
-from engine.model.scoring import score_table
+from engine.model.results import predict_typed
 from engine.options.applying import with_options
 from engine.project import Project
 from engine.reading.opening import read_table
 from engine.saving.model_file import load_model, save_model
 from gui.report.writing import write_report
 from gui.widgets.patient_form import PatientForm
-from tests.browser import chromium
+from tests import kinds_of_model
+from tests.browser import BROWSERS
 from tests.engine.cohorts import RECORDED
-from tests.gui.driving import click, pick, type_into, words
+from tests.gui.bedside import enter
+from tests.gui.driving import words
+from tests.kinds_of_model import KINDS, model_of_kind
+
+FIGURES = ("probability", "low", "high", "points")
+ADVICE = "would narrow the interval most"  # given for one patient, and not in a file
+
+
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    with (
+        BROWSERS["chromium"](tmp_path_factory.mktemp("chromium")) as chromium,
+        BROWSERS["firefox"](tmp_path_factory.mktemp("firefox")) as firefox,
+    ):
+        yield chromium, firefox
+
+
+def patients_for(model):
+    """Where a form offers "Other", that is what is chosen."""
+    offered = {field.name: dict(choices_for(field)) for field in model.inputs}
+    return [
+        [
+            text if not (choices := offered[name]) or text in (*choices, "?") else "Other"
+            for name, text in ((name, patient[name]) for name in offered)
+        ]
+        for patient in kinds_of_model.PATIENTS
+    ]
+
+
+def assert_shows(lines, cautions, row):
+    """`lines` are all the text on show. `cautions` are beside the result, or at the fields if there is none."""
+    assert " ".join(each for each in cautions if ADVICE not in each) == row["note"]
+    if not row["probability"]:
+        assert not any(re.fullmatch(r"[<>]?[0-9.]+%", line) for line in lines)
+        return
+    interval = row["low"] and f"95% interval: {span(float(row['low']), float(row['high']), risk)}"
+    assert {risk(float(row["probability"])), interval or "This model gives no interval."} <= set(lines)
+    assert f"Risk group: {row['risk_group']}" in lines
+    assert any(line.startswith(f"{row['prediction']}: ") for line in lines)
+    assert not row.get("points") or f"Total points: {row['points']}" in lines
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_face_gives_the_scored_files_answer(qtbot, capsys, pages, tmp_path, kind):
+    saved, source, scored, web = (tmp_path / name for name in ("m.ldmodel", "new.csv", "out.csv", "page.html"))
+    save_model(model_of_kind(kind), saved)
+    model = load_model(saved)
+    names, patients = [field.name for field in model.inputs], patients_for(model)
+    source.write_text("\n".join(map(",".join, [names, *patients])), encoding="utf-8")
+    gaps = "impute" if model.fitted else "auto"
+    assert app.main(["predict", str(saved), "--file", str(source), "--out", str(scored), "--gaps", gaps]) == 0
+    rows = list(csv.DictReader(scored.read_text(encoding="utf-8-sig").splitlines()))
+    assert sum(bool(row["probability"]) for row in rows) >= 4 and not rows[6]["probability"]
+    assert bool(rows[4]["probability"]) == bool(model.fitted) and bool(rows[0]["low"]) == bool(model.fitted)
+
+    in_python = api.load(saved).predict(pd.DataFrame(patients, columns=names), gaps=gaps).to_dict("records")
+    form = PatientForm(model)
+    qtbot.addWidget(form)
+    form.show()
+    write_calculator(model, web)
+    for page in pages:
+        page.open(web)
+
+    for patient, row, record in zip(patients, rows, in_python, strict=True):
+        figures = {name: float(row[name] or "nan") for name in FIGURES if name in row}
+        assert {name: record[name] for name in figures} == pytest.approx(figures, nan_ok=True)
+        assert record["note"] == row["note"]
+
+        capsys.readouterr()
+        status = app.main(["predict", str(saved), *map("=".join, zip(names, patient, strict=True)), "--json"])
+        printed = capsys.readouterr()
+        if row["probability"]:
+            answer = json.loads(printed.out)
+            assert {name: math.nan if answer[name] is None else answer[name] for name in figures} == pytest.approx(
+                figures, nan_ok=True
+            )
+            cautions = [finding["message"] for finding in answer["findings"]]
+            assert " ".join(each for each in cautions if ADVICE not in each) == row["note"]
+            exact = pages[0].run(f"predictTyped({json.dumps(patient)})")
+            assert [exact[name] for name in FIGURES] == pytest.approx([answer[name] for name in FIGURES], abs=1e-9)
+            assert [caution["message"] for caution in exact["cautions"]] == cautions
+        else:
+            assert status == 2 and row["note"] in printed.err
+
+        enter(qtbot, form, patient)
+        beside = [text for _grade, _heading, text in form.result.cautions.messages]
+        at_fields = [error.text() for error in form.fields.errors if error.isVisible()]
+        assert_shows(words(form).splitlines(), beside if form.sheet else at_fields, row)
+
+        for page in pages:
+            page.calculate(patient)
+            assert_shows(page.texts("#result p"), page.texts("#cautions p, .field .problem"), row)
+
 
 NAMES = ("age", "marker", "smoker", "stage")
 PATIENTS = [("45", "0.8", "0", "I"), ("61.5", "2.25", "1", "II"), ("72", "1.4", "0", "III"), ("104", "1", "1", "I")]
@@ -35,81 +131,27 @@ MODELS = {
 }
 
 
-@pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("profile")) as page:
-        yield page
-
-
 @pytest.fixture(scope="module", params=MODELS)
 def analysis(request):
     project = Project.of(read_table(RECORDED / "clinic.csv"))
     return with_options(project, {**MODELS[request.param], "bootstrap": 10}).analysis()
 
 
-@pytest.fixture
-def model(analysis, tmp_path):
-    """As a colleague receives it."""
-    save_model(analysis.fit.model, tmp_path / "model.ldmodel")
-    return load_model(tmp_path / "model.ldmodel")
-
-
-@pytest.fixture
-def batch(model, tmp_path):
-    """The rows of the scored file, which every other way is compared with."""
-    source, scored = tmp_path / "patients.csv", tmp_path / "scored.csv"
-    source.write_text("\n".join(map(",".join, [NAMES, *PATIENTS])))
-    table = read_table(source, as_typed=True)
-    score_table(model, table, match_columns(table, model.variables, model.outcome), scored)
-    rows = list(csv.DictReader(scored.read_text(encoding="utf-8-sig").splitlines()))
-    assert "outside the training range" in rows[-1]["note"]
-    return rows
-
-
-def assert_shows(text, row):
-    lines = text.splitlines()
-    assert risk(float(row["probability"])) in lines
-    assert f"95% interval: {span(float(row['low']), float(row['high']), risk)}" in lines
-    assert any(line.startswith(f"{row['prediction']}: ") for line in lines)
-    assert row["note"] in text and ("may be wrong" in text) == ("may be wrong" in row["note"])
-
-
-def test_form(qtbot, model, batch):
-    form = PatientForm(model)
-    qtbot.addWidget(form)
-    form.show()
-    for patient, row in zip(PATIENTS, batch, strict=True):
-        for field, text in zip(form.fields.fields, patient, strict=True):
-            if isinstance(field, QLineEdit):
-                type_into(qtbot, field, text, then=None)
-            else:
-                pick(qtbot, field, text)
-        click(qtbot, form, "Calculate")
-        assert_shows(words(form), row)
-
-
-def test_calculator(page, model, batch, tmp_path):
-    write_calculator(model, tmp_path / "page.html")
-    page.open(tmp_path / "page.html")
-    for patient, row in zip(PATIENTS, batch, strict=True):
-        page.calculate(patient)
-        assert_shows("\n".join(page.texts("#result p")), row)
-
-
 @pytest.mark.parametrize("analysis", ["categorical", "spline", "firth"], indirect=True)
-def test_nomogram(model, batch):
-    chart = nomogram(model)
-    for (*numbers, stage), row in zip(PATIENTS, batch, strict=True):
-        values = [*map(float, numbers), model.variables[-1].levels.index(stage)]
-        total = sum(chart.points(position, np.array([value]))[0] for position, value in enumerate(values))
-        assert chart.risk(total) == pytest.approx(float(row["probability"]), abs=1e-6)
+def test_nomogram(analysis):
+    chart = nomogram(analysis.fit.model)
+    for patient in PATIENTS:
+        expected = predict_typed(analysis.fit.model, patient)
+        total = sum(chart.points(position, np.array([value]))[0] for position, value in enumerate(expected.values))
+        assert chart.risk(total) == pytest.approx(expected.probability, abs=1e-6)
 
 
-def test_equation_printed_in_the_report(qapp, analysis, batch, tmp_path):
+def test_equation_printed_in_the_report(qapp, analysis, tmp_path):
     write_report(analysis, tmp_path / "report.docx")
     lines = [each.text for each in docx.Document(tmp_path / "report.docx").paragraphs if each.style.name == "Equation"]
-    for patient, row in zip(PATIENTS, batch, strict=True):
-        assert worked_out(lines, patient) == pytest.approx(float(row["probability"]), abs=1e-6)
+    for patient in PATIENTS:
+        expected = predict_typed(analysis.fit.model, patient).probability
+        assert worked_out(lines, patient) == pytest.approx(expected, abs=1e-6)
 
 
 def worked_out(lines, patient):

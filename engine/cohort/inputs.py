@@ -1,5 +1,6 @@
 """What a model asks about a patient: its plain predictors, and the raw columns behind its derived ones."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, Self
@@ -21,6 +22,13 @@ from .cohort import Variable
 Kind = Literal["number", "category", "date", "text"]
 
 SLIP_RATIO = 3  # of a value to the least that was seen, or of one cohort's quartile to the other's
+_UNIT_IN_BRACKETS = re.compile(r"(.+?)\s*[(（\[]([^\d()（）\[\]][^()（）\[\]=]*)[)）\]]")
+
+
+def name_and_unit(title: str, unit: str) -> tuple[str, str]:
+    """A column that was given no unit often has one in its name, as "LDL (mmol/L)" does."""
+    match = None if unit else _UNIT_IN_BRACKETS.fullmatch(title)
+    return (match[1], match[2].strip()) if match else (title, unit)
 
 
 @dataclass(frozen=True)
@@ -77,8 +85,18 @@ class Input(Variable):
 
     @classmethod
     def of(cls, variable: Variable, **settings: Any) -> "Input":
-        own = {field.name: getattr(variable, field.name) for field in fields(Variable)}
-        return cls(**own | {"kind": "category" if variable.levels else "number"} | settings)
+        own: dict[str, Any] = {field.name: getattr(variable, field.name) for field in fields(Variable)}
+        own["kind"] = "category" if variable.levels else "number"
+        return cls(**own | settings)
+
+    @property
+    def own_unit(self) -> str:
+        return name_and_unit(self.title, self.unit)[1]
+
+    @property
+    def bare_title(self) -> str:
+        """For standing beside a choice of units."""
+        return name_and_unit(self.title, self.unit)[0]
 
     @property
     def use(self) -> Use:

@@ -22,7 +22,7 @@ from ..table.table import Table
 from ..table.vocabulary import fold, plain_meanings, tidy
 from .building import at_rows, outcome_in, with_patients
 from .cohort import Cohort, Outcome, Variable
-from .inputs import Input
+from .inputs import Input, name_and_unit
 from .rows import Flow
 from .typed import Entry, parse_entry
 
@@ -148,7 +148,7 @@ def _read(field: Input, column: Column) -> tuple[Values, Flags]:
         return _categories(field, column)
     values, unreadable = column_values(column, field.use)
     if field.kind == "number":
-        if field.second_unit and tidy(column.unit) == tidy(field.second_unit.unit):
+        if field.second_unit and tidy(name_and_unit(column.title, column.unit)[1]) == tidy(field.second_unit.unit):
             values = values / field.second_unit.factor
         if len(unreadable):
             values = values.copy()

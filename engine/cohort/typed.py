@@ -47,7 +47,7 @@ def parse_value(variable: Variable, text: str) -> float:
 def unit_factors(field: Input) -> dict[str, float]:
     """Each unit that may follow the number, and what to divide by. The longest is first, as mg/dL ends in g/dL."""
     factors = {field.second_unit.unit: field.second_unit.factor} if field.second_unit else {}
-    factors[field.unit] = 1.0
+    factors[field.own_unit] = 1.0
     return {tidy(unit): factors[unit] for unit in sorted(factors, key=len, reverse=True) if unit.strip()}
 
 

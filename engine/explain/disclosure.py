@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any, Literal, get_args, get_origin
 
+from ..cohort.cohort import Outcome, Variable
 from ..formatting import listed
 from ..i18n import _
 from ..model.model import AUTHORS_WORDS, Model
@@ -12,13 +13,15 @@ from ..model.model import AUTHORS_WORDS, Model
 def disclosure(model: Model) -> list[tuple[str, str]]:
     """Each column with its texts, then whatever other text the model holds. The author's own words are left out."""
     columns: dict[str, list[str]] = {}
-    for part in (model.outcome, *model.variables, *model.raw_inputs):
+    described: list[Outcome | Variable] = [model.outcome, *model.variables, *model.raw_inputs]
+    for part in described:
         columns.setdefault(part.name, []).extend(_texts(part))
     shown = {text for texts in columns.values() for text in texts}
     parts = [getattr(model, field.name) for field in fields(model) if field.name not in AUTHORS_WORDS]
     columns[_("Other text")] = [text for part in parts for text in _texts(part) if text not in shown]
     quoted = {name: [f"“{text}”" for text in dict.fromkeys(texts) if text != name] for name, texts in columns.items()}
-    return [(name, listed(texts)) for name, texts in quoted.items() if texts or name in shown]
+    entries = [(name, listed(texts)) for name, texts in quoted.items() if texts or name in shown]
+    return sorted(entries, key=lambda entry: not entry[1])  # bare names last, as the least likely to need a look
 
 
 def disclosure_heading() -> str:

@@ -99,9 +99,7 @@ def _result_cells(case: Case) -> dict[str, str]:
 
     return {
         "model": model_title(case.model),
-        "probability": share(result and result.probability),
-        "low": share(result and result.low),
-        "high": share(result and result.high),
+        **{name: share(getattr(result, name, None)) for name in ("probability", "low", "high")},
         "points": "" if result is None or result.points is None else str(result.points),
         "prediction": call(result.positive) if result else "",
         "risk_group": result.group.name if result and result.group else "",

@@ -96,7 +96,7 @@ def results(model: Model, entries: Sequence[Values], extrapolate: bool = False, 
     obstacles, needed = _underivable(model, columns, lacking)
     if not (impute and can_impute(model)):
         obstacles += [
-            Obstacle(Finding("missing_value", missing_text(field, asked=impute)), flags, (position,))
+            Obstacle(Finding("missing_value", missing_text(model, field)), flags, (position,))
             for position, (field, flags) in enumerate(zip(model.inputs, needed, strict=True))
         ]
     blocked = _any_of(obstacles, len(entries[0]))
@@ -248,9 +248,8 @@ def far_out(variable: Variable, span: Span) -> Finding:
     return Finding("far_out_of_range", message.format(name=variable.title, span=span_text(variable, span)))
 
 
-def missing_text(field: Input, asked: bool = True) -> str:
-    """`asked` is whether the user wanted it estimated."""
-    message = _("{field} is missing, and this model cannot do without it.") if asked else _("{field} is missing.")
+def missing_text(model: Model, field: Input) -> str:
+    message = _("{field} is missing.") if can_impute(model) else _("{field} is missing, and this model cannot do without it.")
     return message.format(field=field.title)
 
 

@@ -43,9 +43,6 @@ class IntendedUseDialog(QDialog):
         content = column(form(*lines), self._groups_fold(model), spacing=10, margin=2)
         if self.units:
             content.addWidget(self._units_fold(model))
-        if leaving:
-            self.disclosed = label("\n".join(disclosure_lines(model)), wrap=True)
-            content.addLayout(column(label(disclosure_heading(), "strong", wrap=True), self.disclosed, spacing=4))
         content.addStretch(1)
         self.problem = label(role="error", wrap=True)
         done = button(_("Continue") if leaving else _("OK"), self._continue, "primary")
@@ -53,8 +50,16 @@ class IntendedUseDialog(QDialog):
         heading = label(_("Who is this model for?"), "heading")
         explanation = label(_("All optional. Colleagues see this beside the form."), "muted", wrap=True)
         buttons = row(None, button(_("Cancel"), self.reject), done)
-        self.setLayout(column(heading, explanation, scrolling(content), self.problem, buttons, margin=16))
-        self.resize(600, 580 if leaving else 500)
+        layout = column(heading, explanation, scrolling(content), margin=16)
+        if leaving:
+            self.disclosed = with_name(QPlainTextEdit("\n".join(disclosure_lines(model))), disclosure_heading())
+            self.disclosed.setReadOnly(True)
+            self.disclosed.setTabChangesFocus(True)
+            self.disclosed.setFixedHeight(190)
+            layout.addLayout(column(label(disclosure_heading(), "strong", wrap=True), self.disclosed, spacing=4))
+        layout.addLayout(column(self.problem, buttons))
+        self.setLayout(layout)
+        self.resize(600, 620 if leaving else 500)
 
     def _group_rows(self, model: Model) -> list[tuple[QLineEdit, ...]]:
         rows = [(f"{100 * group.start:.10g}", group.name, group.advice) for group in model.risk_groups]
@@ -94,9 +99,9 @@ class IntendedUseDialog(QDialog):
 
     def _units_fold(self, model: Model) -> Fold:
         fields = [field for field in model.inputs if field.name in self.units]
-        self._own_units = {field.name: field.unit for field in fields}
+        self._own_units = {field.name: field.own_unit for field in fields}
         lines = [
-            (f"{field.title}: 1 {field.unit or _('usual unit')} =", row(*self.units[field.name])) for field in fields
+            (f"{field.bare_title}: 1 {field.own_unit or _('usual unit')} =", row(*self.units[field.name])) for field in fields
         ]
         fold = Fold(_("Second units"), form(*lines))
         fold.toggle.setChecked(bool(model.second_units))

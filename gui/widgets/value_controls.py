@@ -23,7 +23,7 @@ class Typed(QLineEdit):
 
     def __init__(self, field: Input) -> None:
         super().__init__()
-        self.setMinimumWidth(80)
+        self.setMinimumWidth(64)
         self.setPlaceholderText(hint(field))
         self.textChanged.connect(self.changed)
 
@@ -100,6 +100,7 @@ class Pair(QWidget):
     def _button(self, text: str, shown: str) -> QPushButton:
         made = QPushButton(literal(shown), autoDefault=False)
         made.setCheckable(True)
+        made.setMinimumWidth(self.fontMetrics().horizontalAdvance(shown) + 24)
         made.setProperty("role", "answer")
         made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         made.clicked.connect(lambda: self._pressed(text))

@@ -18,7 +18,7 @@ from engine.table.vocabulary import tidy
 from gui.widgets.basics import Choice, label, restyle, row, tip, with_name
 from gui.widgets.value_controls import Pair, Typed, control_for
 
-WIDEST_NAME = 170
+WIDEST_NAME = 150
 
 
 class ValueFields(QWidget):
@@ -34,7 +34,7 @@ class ValueFields(QWidget):
         self.units: dict[int, Choice] = {}
         self.unavailable: dict[int, QToolButton] = {}
         grid = QGridLayout(self)
-        grid.setHorizontalSpacing(8)
+        grid.setHorizontalSpacing(6)
         grid.setVerticalSpacing(5)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(1, 1)
@@ -43,7 +43,7 @@ class ValueFields(QWidget):
             entry.addWidget(control, 1)
             if field.second_unit and isinstance(control, Typed):
                 entry.addWidget(self._unit_choice(position, field.second_unit.unit))
-            name = label(field.title if position in self.units else field.caption, wrap=True)
+            name = label(field.bare_title if position in self.units else field.caption, wrap=True)
             name.setFixedWidth(min(self.fontMetrics().horizontalAdvance(name.text()) + 8, WIDEST_NAME))
             name.setToolTip(tip(field.caption))
             grid.addWidget(name, 2 * position, 0)
@@ -127,7 +127,7 @@ class ValueFields(QWidget):
 
     def _unit_choice(self, position: int, second_unit: str) -> Choice:
         field = self.variables[position]
-        units = [(False, field.unit or _("usual unit")), (True, second_unit)]
+        units = [(False, field.own_unit or _("usual unit")), (True, second_unit)]
         choice = Choice(_("Unit of {field}").format(field=field.title), units)
         choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         choice.setMinimumContentsLength(0)
@@ -145,6 +145,7 @@ class ValueFields(QWidget):
         made.setText(_("N/A"))
         made.setToolTip(tip(_("Not available. You can also type ? in the field.")))
         made.setCheckable(True)
+        made.setFixedWidth(self.fontMetrics().horizontalAdvance(made.text()) + 12)
         made.setProperty("role", "unavailable")
         made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         made.clicked.connect(lambda: toggle(made.isChecked()))

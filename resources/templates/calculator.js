@@ -78,6 +78,12 @@ function copy({ target }) {
   setTimeout(() => (target.textContent = target.dataset.text), 1500);
 }
 
+// A page's layout cannot be measured before it is printed, so the type shrinks with the amount of text.
+function fitToPage() {
+  const lines = resultAsText().split("\n").reduce((sum, line) => sum + 1 + (line.length + line.replace(/[ -~]/g, "").length) / 55, 0);
+  document.documentElement.style.setProperty("--print-size", `${Math.min(13, 13 * Math.sqrt(50 / lines))}px`);
+}
+
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   calculate(false);
@@ -90,7 +96,7 @@ part("next").addEventListener("click", () => {
 });
 part("copy").addEventListener("click", copy);
 part("print").addEventListener("click", () => window.print());
-window.addEventListener("beforeprint", stamp);
+window.addEventListener("beforeprint", fitToPage);
 // The Back button must not bring the last patient back.
 window.addEventListener("pagehide", clear);
 part("calculate").disabled = false;

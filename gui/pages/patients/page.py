@@ -45,8 +45,8 @@ class PatientsPage(QWidget):
         )
         top = row(label(_("Model"), "strong"), self.models, None, self.buttons)
         body = row(spacing=16)
-        body.addWidget(self.desk, 13)
-        body.addWidget(self.sections, 7)
+        body.addWidget(self.desk, 2)
+        body.addWidget(self.sections, 1)
         self.setLayout(column(top, body, spacing=10, margin=12))
         self.setFocusProxy(self.desk)
 
@@ -130,7 +130,8 @@ class PatientsPage(QWidget):
 
     def _correct(self, case: Case) -> None:
         """With the model that scored it."""
-        models = {None: self.session.vouched_model, **self.library.models}
+        models: dict[Key, Model | str | None] = {None: self.session.vouched_model}
+        models.update(self.library.models.items())
         same = (key for key, each in models.items() if isinstance(each, Model) and each.theta is case.model.theta)
         self.use(next(same, case.model))
         if self.form and (self.form.model.inputs, self.form.model.cutoff) != (case.model.inputs, case.model.cutoff):

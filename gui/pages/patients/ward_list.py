@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QCollator, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPagedPaintDevice, QTextDocument
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QTableView, QWidget
 
 from engine.explain.about import model_title
 from engine.explain.ward import Case, write_cases
@@ -28,6 +28,7 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 Role = Qt.ItemDataRole
 NUMBER, PATIENT, RISK, CALL, MODEL = range(5)
+WIDTHS = 40, 76, 80, 108, 50
 
 
 def cells(case: Case) -> list[str]:
@@ -108,9 +109,8 @@ class WardList(QWidget):
         header = view.horizontalHeader()
         header.setSortIndicator(NUMBER, Qt.SortOrder.AscendingOrder)
         header.setHighlightSections(False)
-        header.setResizeContentsPrecision(50)
-        header.setMaximumSectionSize(140)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        for place, width in enumerate(WIDTHS):
+            header.resizeSection(place, width)
         header.setStretchLastSection(True)
         view.setSortingEnabled(True)
         self.note = Notices()
@@ -126,8 +126,7 @@ class WardList(QWidget):
 
     @property
     def chosen(self) -> list[Case]:
-        spans = self.view.selectionModel().selection()
-        return [self.rows.rows[at][1] for each in spans for at in range(each.top(), each.bottom() + 1)]
+        return [self.rows.rows[index.row()][1] for index in self.view.selectionModel().selectedRows()]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Delete and self.chosen:
@@ -164,23 +163,24 @@ class WardList(QWidget):
 
 
 def print_ward(rows: Sequence[tuple[int, Case]], device: QPagedPaintDevice) -> None:
-    def line(tag: str, texts: Sequence[str]) -> str:
-        return "<tr>" + "".join(f"<{tag} align='left'>{escape(text)}</{tag}>" for text in texts) + "</tr>"
+    def line(texts: Sequence[str]) -> str:
+        return "<tr bgcolor='#eeeeee'>" + "".join(f"<th align='left'>{escape(text)}</th>" for text in texts) + "</tr>"
 
-    def texts(number: int, case: Case) -> list[str]:
+    def entry(number: int, case: Case) -> str:
         patient, probability, verdict, model = cells(case)
         if (result := case.prediction) and result.low is not None and result.high is not None:
             probability += f" ({span(result.low, result.high, risk)})"
-        return [str(number), patient, probability, verdict, model, "; ".join(case.entries), case.note]
+        details = "<br>".join(escape(text) for text in ("; ".join(case.entries), case.note) if text)
+        return line([str(number), patient, probability, verdict, model]) + f"<tr><td></td><td colspan='4'>{details}</td></tr>"
 
-    headings = ["#", _("Patient"), _("Risk (95% interval)"), _("Result"), _("Model"), _("Values"), _("Caution")]
+    headings = ["#", _("Patient"), _("Risk (95% interval)"), _("Result"), _("Model")]
     document, type_face = QTextDocument(), font()
     type_face.setPointSizeF(8)
     document.setDefaultFont(type_face)
     document.setHtml(
         f"<h2>{escape(_('Ward list'))}</h2><p>{now()}</p>"
         "<table width='100%' border='1' cellpadding='3' style='border-collapse: collapse; border-color: #999'>"
-        f"<thead>{line('th', headings)}</thead>{''.join(line('td', texts(*each)) for each in rows)}</table>"
+        f"<thead>{line(headings)}</thead>{''.join(entry(*each) for each in rows)}</table>"
         f"<p>{escape(disclaimer())}</p>"
     )
     document.print_(device)
