@@ -3,8 +3,17 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer
-from PySide6.QtGui import QPagedPaintDevice, QPageSize, QPdfWriter
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QPagedPaintDevice,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPalette,
+    QPdfWriter,
+    QTextDocument,
+)
 from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.errors import Refusal
@@ -12,7 +21,21 @@ from engine.files import replacing
 from engine.i18n import _
 from gui.dialogs.prompts import ask, choose_target, tell
 
+PAGE_WIDTH, MARGIN = 680, 40
+
 Paint = Callable[[QPagedPaintDevice], object]
+
+
+def paint_on_one_page(document: QTextDocument, device: QPaintDevice) -> None:
+    """Laid out PAGE_WIDTH pixels wide, and shrunk if need be."""
+    document.setDocumentMargin(MARGIN)
+    document.setTextWidth(PAGE_WIDTH + 2 * MARGIN)
+    scale = min(device.width() / document.size().width(), device.height() / document.size().height())
+    context = QAbstractTextDocumentLayout.PaintContext()
+    context.palette.setColor(QPalette.ColorRole.Text, Qt.GlobalColor.black)
+    with QPainter(device) as painter:
+        painter.scale(scale, scale)
+        document.documentLayout().draw(painter, context)
 
 
 def print_pages(parent: QWidget, name: str, paint: Paint) -> None:

@@ -94,7 +94,7 @@ def points():
 
 KINDS = {
     "fitted": lambda: trained(spline="age", interaction="age:stage", lambda_=0.1),
-    "lasso": lambda: trained(predictors="age,marker,smoker,stage", penalty="lasso", lambda_=14),
+    "lasso": lambda: trained(penalty="lasso", lambda_=24),
     "imputed": imputed,
     "derived": derived,
     "published": published,

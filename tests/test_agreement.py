@@ -76,7 +76,7 @@ def test_every_face_gives_the_scored_files_answer(qtbot, capsys, pages, tmp_path
     names, patients = [field.name for field in model.inputs], patients_for(model)
     source.write_text("\n".join(map(",".join, [names, *patients])), encoding="utf-8")
     gaps = "impute" if model.fitted else "auto"
-    assert app.main(["predict", str(saved), "--file", str(source), "--out", str(scored), "--gaps", gaps]) == 0
+    assert app.run(["predict", str(saved), "--file", str(source), "--out", str(scored), "--gaps", gaps]) == 0
     rows = list(csv.DictReader(scored.read_text(encoding="utf-8-sig").splitlines()))
     assert sum(bool(row["probability"]) for row in rows) >= 4 and not rows[6]["probability"]
     assert bool(rows[4]["probability"]) == bool(model.fitted) and bool(rows[0]["low"]) == bool(model.fitted)
@@ -95,7 +95,7 @@ def test_every_face_gives_the_scored_files_answer(qtbot, capsys, pages, tmp_path
         assert record["note"] == row["note"]
 
         capsys.readouterr()
-        status = app.main(["predict", str(saved), *map("=".join, zip(names, patient, strict=True)), "--json"])
+        status = app.run(["predict", str(saved), *map("=".join, zip(names, patient, strict=True)), "--json"])
         printed = capsys.readouterr()
         if row["probability"]:
             answer = json.loads(printed.out)

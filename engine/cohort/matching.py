@@ -246,7 +246,7 @@ def outcome_position(table: Table, outcome: Outcome, mapping: ColumnMap, choices
         index = table.find(choices.outcome)
     else:
         index = _find(table, outcome.name, outcome.title)
-        if index is None and (table.source.options.header is False or is_made_up(outcome.name)):
+        if index is None and (table.source.options.header is False or not outcome.name or is_made_up(outcome.name)):
             index = table.outcome
     return None if index in mapping.values() else index
 

@@ -12,6 +12,8 @@ from .readouts import cutoff_text, method_text
 
 def what_it_predicts(model: Model) -> str:
     outcome = model.outcome
+    if not outcome.name:
+        return outcome.event
     coding = f"{outcome.title} = {listed(outcome.positive)}"
     return f"{outcome.event_name} ({coding})" if outcome.event_name else coding
 

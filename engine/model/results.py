@@ -249,7 +249,9 @@ def far_out(variable: Variable, span: Span) -> Finding:
 
 
 def missing_text(model: Model, field: Input) -> str:
-    message = _("{field} is missing.") if can_impute(model) else _("{field} is missing, and this model cannot do without it.")
+    message = (
+        _("{field} is missing.") if can_impute(model) else _("{field} is missing, and this model cannot do without it.")
+    )
     return message.format(field=field.title)
 
 

@@ -16,6 +16,7 @@ from ..parallel import in_parallel
 
 MOST_ROWS = 5000  # quartiles and correlations of a larger cohort come from a sample of this size
 WILDEST = 1e7
+NARROWEST = 1e-150  # the square of anything less is lost
 RARE = 0.999
 RARE_Z = 3.090232
 
@@ -68,6 +69,9 @@ def describe_range(cohort: Cohort) -> TrainingRange:
     if not whole:
         two_valued[two_valued] = [is_two_valued(cohort.columns[position]) for position in np.flatnonzero(two_valued)]
 
+    for tiny in np.flatnonzero((low < high) & (high - low < NARROWEST)):
+        message = _("The values of “{name}” are too small to compute with. Give them in a smaller unit.")
+        raise Refusal(message.format(name=cohort.variables[tiny].title))
     quartiles = ordered[:, [count // 4, count // 2, 3 * count // 4]].T
     for suspect in np.flatnonzero(high - low > WILDEST * (quartiles[2] - quartiles[0])):
         _refuse_wild(cohort.variables[suspect], ordered[suspect], low[suspect], high[suspect])

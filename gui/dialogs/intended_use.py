@@ -101,7 +101,8 @@ class IntendedUseDialog(QDialog):
         fields = [field for field in model.inputs if field.name in self.units]
         self._own_units = {field.name: field.own_unit for field in fields}
         lines = [
-            (f"{field.bare_title}: 1 {field.own_unit or _('usual unit')} =", row(*self.units[field.name])) for field in fields
+            (f"{field.bare_title}: 1 {field.own_unit or _('usual unit')} =", row(*self.units[field.name]))
+            for field in fields
         ]
         fold = Fold(_("Second units"), form(*lines))
         fold.toggle.setChecked(bool(model.second_units))

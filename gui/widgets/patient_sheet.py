@@ -6,12 +6,10 @@ from html import escape
 
 from PySide6.QtCore import QMimeData, Qt, QUrl
 from PySide6.QtGui import (
-    QAbstractTextDocumentLayout,
     QGuiApplication,
     QImage,
     QPaintDevice,
     QPainter,
-    QPalette,
     QTextDocument,
 )
 
@@ -21,11 +19,11 @@ from engine.explain.patient_text import answer_lines, headline, out_of_hundred, 
 from engine.explain.ward import Case
 from engine.i18n import _
 from engine.model.prediction import Prediction, disclaimer
+from gui.printing import PAGE_WIDTH, paint_on_one_page
 from gui.theme import LIGHT, font
 from gui.widgets import risk_bar
 from gui.widgets.icon_array import CELL_HEIGHT, CELL_WIDTH, COLUMNS, ROWS, paint_people
 
-PAGE_WIDTH, MARGIN = 680, 40
 PICTURE = PAGE_WIDTH, ROWS * CELL_HEIGHT
 SHARPNESS = 4
 
@@ -68,20 +66,12 @@ class PatientSheet:
         QGuiApplication.clipboard().setMimeData(data)
 
     def print_on(self, device: QPaintDevice) -> None:
-        """Shrunk, if need be, to one page."""
         document = QTextDocument()
         document.setDefaultFont(font(14))
         document.setDefaultStyleSheet("h3 { margin-top: 14px; margin-bottom: 0 } p { margin-top: 3px }")
         document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("picture"), self._picture())
         document.setHtml(self.html(f"<p><img src='picture' width='{PICTURE[0]}' height='{PICTURE[1]}'></p>"))
-        document.setDocumentMargin(MARGIN)
-        document.setTextWidth(PAGE_WIDTH + 2 * MARGIN)
-        scale = min(device.width() / document.size().width(), device.height() / document.size().height())
-        context = QAbstractTextDocumentLayout.PaintContext()
-        context.palette.setColor(QPalette.ColorRole.Text, Qt.GlobalColor.black)
-        with QPainter(device) as painter:
-            painter.scale(scale, scale)
-            document.documentLayout().draw(painter, context)
+        paint_on_one_page(document, device)
 
     def _influences(self) -> tuple[str, list[str]]:
         """Only a fitted model knows a typical patient."""

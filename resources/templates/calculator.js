@@ -78,10 +78,21 @@ function copy({ target }) {
   setTimeout(() => (target.textContent = target.dataset.text), 1500);
 }
 
-// A page's layout cannot be measured before it is printed, so the type shrinks with the amount of text.
-function fitToPage() {
-  const lines = resultAsText().split("\n").reduce((sum, line) => sum + 1 + (line.length + line.replace(/[ -~]/g, "").length) / 55, 0);
-  document.documentElement.style.setProperty("--print-size", `${Math.min(13, 13 * Math.sqrt(50 / lines))}px`);
+const PAGE_HEIGHT = 920; // in pixels: what both A4 and Letter hold within their margins
+
+function layOutForPaper() {
+  const root = document.documentElement;
+  stamp();
+  root.classList.add("printing");
+  for (let size = 13; size >= 6; size -= 0.5) {
+    root.style.fontSize = `${size}px`;
+    if (document.body.offsetHeight <= PAGE_HEIGHT) break;
+  }
+}
+
+function layOutForScreen() {
+  document.documentElement.classList.remove("printing");
+  document.documentElement.style.fontSize = "";
 }
 
 form.addEventListener("submit", (event) => {
@@ -96,7 +107,8 @@ part("next").addEventListener("click", () => {
 });
 part("copy").addEventListener("click", copy);
 part("print").addEventListener("click", () => window.print());
-window.addEventListener("beforeprint", fitToPage);
+window.addEventListener("beforeprint", layOutForPaper);
+window.addEventListener("afterprint", layOutForScreen);
 // The Back button must not bring the last patient back.
 window.addEventListener("pagehide", clear);
 part("calculate").disabled = false;

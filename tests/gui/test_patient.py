@@ -2,13 +2,26 @@ import subprocess
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPdfWriter
+from PySide6.QtPrintSupport import QPrintDialog, QPrinterInfo
 from PySide6.QtWidgets import QApplication, QSlider
 
 from engine.reading.opening import read_table
 from gui.dialogs.intended_use import IntendedUseDialog
 from gui.dialogs.patient import PatientDialog
-from tests.gui.driving import DATA, click, command, dialog, give_path, named, open_trained, settle, type_into, words
+from gui.pages.patients.ward import Ward
+from tests.gui.driving import (
+    DATA,
+    answer,
+    click,
+    command,
+    dialog,
+    give_path,
+    named,
+    open_trained,
+    settle,
+    type_into,
+    words,
+)
 
 
 @pytest.fixture
@@ -33,7 +46,7 @@ def test_a_non_number_is_named(qtbot, form, text):
 
 def test_an_edit_withdraws_the_result(qtbot, form, session):
     enter(qtbot, form, "60", "70")
-    assert "Probability of disease" in words(form) and session.patient
+    assert "Probability of Disease" in words(form) and session.patient
     qtbot.keyClicks(named(form, "Exam 2"), "1")
     assert "%" not in words(form) and session.patient is None
 
@@ -41,8 +54,12 @@ def test_an_edit_withdraws_the_result(qtbot, form, session):
 @pytest.mark.parametrize(("value", "shown"), [("600", ">99.9%"), ("-600", "<0.1%")])
 def test_never_certain_and_out_of_range_is_called_out(qtbot, form, value, shown):
     enter(qtbot, form, value, "70")
+    assert "%" not in words(form) and "far outside" in named(form, "Exam 1").accessibleDescription()
+    click(qtbot, form, "The values are right: calculate")
     qtbot.waitUntil(lambda: "Exam 1 is outside the training range" in words(form))
     assert f"\n{shown}\n" in words(form)
+    enter(qtbot, form, value + "0", "70")
+    assert "%" not in words(form)
 
 
 def test_the_result_follows_the_model(qtbot, form, window, session):
@@ -56,19 +73,41 @@ def test_the_result_follows_the_model(qtbot, form, window, session):
     assert named(form, "Exam 1").text() == "70" and "%" not in words(form)
 
 
-def test_copy_and_print_hold_the_result(qtbot, form, tmp_path):
+def assert_is_the_sheet(path, figure):
+    printed = subprocess.run(["pdftotext", path, "-"], capture_output=True, text=True).stdout
+    assert all(text in printed for text in (figure, "two-exams: Model 1", "Date: 20", "Patient: ___", "Exam 1 = 60"))
+    assert printed.count("\f") == 1
+
+
+def test_copy_holds_the_result_and_the_label(qtbot, form):
     enter(qtbot, form, "60", "70")
-    figure = form.form.figure.text()
+    qtbot.keyClicks(named(form, "Patient's label"), "Bed 4")
     click(qtbot, form, "Copy")
-    assert figure in QApplication.clipboard().text() and "Exam 1 = 60" in QApplication.clipboard().text()
-    form.form.sheet.print_on(QPdfWriter(str(tmp_path / "page.pdf")))
-    printed = subprocess.run(["pdftotext", tmp_path / "page.pdf", "-"], capture_output=True, text=True).stdout
-    assert figure in printed and printed.count("\f") == 1
+    assert all(text in QApplication.clipboard().text() for text in (form.form.result.figure.text(), "= 60", "Bed 4"))
+
+
+def test_with_no_printer_a_pdf_is_offered(qtbot, form, monkeypatch, tmp_path):
+    monkeypatch.setattr(QPrinterInfo, "availablePrinterNames", lambda: [])
+    enter(qtbot, form, "60", "70")
+    click(qtbot, form, "Print…")
+    assert "No printer" in answer(qtbot, "Save as PDF…")
+    give_path(qtbot, tmp_path / "page.pdf")
+    assert_is_the_sheet(tmp_path / "page.pdf", form.form.result.figure.text())
+
+
+def test_print_goes_through_the_print_dialog(qtbot, form, monkeypatch, tmp_path):
+    monkeypatch.setattr(QPrinterInfo, "availablePrinterNames", lambda: ["Ward"])
+    enter(qtbot, form, "60", "70")
+    click(qtbot, form, "Print…")
+    printing = dialog(qtbot, QPrintDialog)
+    printing.printer().setOutputFileName(str(tmp_path / "page.pdf"))
+    printing.done(QPrintDialog.DialogCode.Accepted)
+    assert_is_the_sheet(tmp_path / "page.pdf", form.form.result.figure.text())
 
 
 def test_a_saved_model_opens_at_the_bedside(qtbot, form, window, session, tmp_path):
     enter(qtbot, form, "60", "70")
-    figure, path = form.form.figure.text(), tmp_path / "模型 1.ldmodel"
+    figure, path = form.form.result.figure.text(), tmp_path / "模型 1.ldmodel"
     form.close()
     command(qtbot, window, "File", "Save model…")
     note = dialog(qtbot, IntendedUseDialog)
@@ -100,7 +139,9 @@ def test_a_failed_validation_reaches_the_result_on_show(qtbot, window, session):
     field = named(form, "Sodium (mmol/L)")
     type_into(qtbot, field, "140", then=None)
     type_into(qtbot, named(form, "Potassium (mmol/L)"), "4")
-    assert "%" in words(form) and "chance" not in words(form)
+    assert "%" in words(form) and "chance" not in words(form) and "not been validated" in words(form)
     session.validate()
     settle(qtbot, session)
-    assert "little better than chance" in words(form) and named(form, "Sodium (mmol/L)") is field
+    assert words(form).count("better than chance") == 2 and named(form, "Sodium (mmol/L)") is field
+    (case,) = Ward.of(session).cases
+    assert "better than chance" in case.note and "not been validated" not in case.note

@@ -33,7 +33,7 @@ class PatientsPage(QWidget):
         self.models.setToolTip(tip(_("{key} switches to the next model.").format(key=NEXT_MODEL)))
         self.desk = Desk(session, wide=True, lead=self.models)
         self.score = button(_("Score a file…"), self._score)
-        self.buttons = row(self.score)  # the page's own actions
+        actions = row(button(_("Enter a published model…"), lambda: session.run("enter")), self.score)
         self._about = column(spacing=10)
         self._describe = button(_("Title, risk groups and units…"), self._edit_words, "link")
         self._describe.setParent(self)
@@ -43,7 +43,7 @@ class PatientsPage(QWidget):
             ("ward", _("Ward list"), self._ward_list),
             ("library", _("Library"), self._library_view),
         )
-        top = row(label(_("Model"), "strong"), self.models, None, self.buttons)
+        top = row(label(_("Model"), "strong"), self.models, None, actions)
         body = row(spacing=16)
         body.addWidget(self.desk, 2)
         body.addWidget(self.sections, 1)

@@ -171,7 +171,10 @@ def print_ward(rows: Sequence[tuple[int, Case]], device: QPagedPaintDevice) -> N
         if (result := case.prediction) and result.low is not None and result.high is not None:
             probability += f" ({span(result.low, result.high, risk)})"
         details = "<br>".join(escape(text) for text in ("; ".join(case.entries), case.note) if text)
-        return line([str(number), patient, probability, verdict, model]) + f"<tr><td></td><td colspan='4'>{details}</td></tr>"
+        return (
+            line([str(number), patient, probability, verdict, model])
+            + f"<tr><td></td><td colspan='4'>{details}</td></tr>"
+        )
 
     headings = ["#", _("Patient"), _("Risk (95% interval)"), _("Result"), _("Model")]
     document, type_face = QTextDocument(), font()

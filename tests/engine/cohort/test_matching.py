@@ -1,8 +1,12 @@
 import pytest
 
 from engine.cohort.cohort import Outcome, Variable
-from engine.cohort.matching import cohort_for, match_columns, patients_in
+from engine.cohort.inputs import Input
+from engine.cohort.matching import match_columns, patients_in
 from engine.errors import Refusal
+from engine.model.assembly import published_model
+from engine.model.new_patients import columns_for, external_cohort
+from engine.model.origin import Publication
 from engine.table.choices import Choices
 
 VARIABLES = (Variable("sbp", label="Blood pressure", missing=("999",)), Variable("sex", ("M", "F")))
@@ -46,15 +50,15 @@ def test_every_row_is_kept_with_its_reason(read):
     patients = patients_in(table, VARIABLES, match_columns(table, VARIABLES, OUTCOME))
     assert patients.usable.tolist() == [True, False, False, False, False]
     assert [column[0] for column in patients.columns] == [120, 1]
-    for reason, cause in zip(patients.reasons()[1:], ["No value for Blood", "“12O”", "“X”", "for sex"], strict=True):
-        assert cause in reason
+    assert patients.faulty.tolist() == [False, False, True, True, False]
+    assert "“12O”" in patients.reason(2) and "“X”" in patients.reason(3)
 
 
 def diseased(table, ill, well, **choices):
     outcome = Outcome("y", (ill,), (well,))
-    return cohort_for(
-        table, VARIABLES, outcome, match_columns(table, VARIABLES, OUTCOME), Choices(**choices)
-    ).diseased.tolist()
+    summands = [(VARIABLES[0], 0.01), (VARIABLES[1], (0, 1))]
+    model = published_model(outcome, list(map(Input.of, VARIABLES)), 0, summands, Publication(""))
+    return external_cohort(model, table, columns_for(model, table), Choices(**choices)).diseased.tolist()
 
 
 def test_the_meaning_of_disease_is_the_models(read):

@@ -4,11 +4,14 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.cohort.matching import cohort_for
+from engine.model.findings import doubts
+from engine.model.new_patients import external_cohort
 from engine.model.prediction import predict
+from engine.reading.opening import read_table
 from gui.dialogs.column_mapping import MappingDialog, with_matched_file
 from gui.dialogs.score_file import score_file
-from tests.gui.driving import DATA, click, dialog, give_path, named, open_trained, pick, settle, words
+from gui.pages.patients.ward import Ward
+from tests.gui.driving import DATA, answer, click, dialog, give_path, named, open_trained, pick, settle, words
 
 
 @pytest.fixture
@@ -48,11 +51,63 @@ def test_the_meaning_of_disease_is_asked_only_when_unclear(qtbot, session, windo
     settle(qtbot, session)
     if asked:
         mapping = dialog(qtbot, MappingDialog)
-        values = named(mapping, "Values that mean disease")
+        values = named(mapping, "Values that are the event")
         assert not values.values and not named(mapping, "Continue").isEnabled()
         values.setCurrentRow(1)
         qtbot.keyClick(values, Qt.Key.Key_Space)
         click(qtbot, mapping, "Continue")
     ((_path, table, columns, choices),) = results
-    cohort = cohort_for(table, model.variables, model.outcome, columns, choices)
+    cohort = external_cohort(model, table, columns, choices)
     assert (list(cohort.diseased), list(cohort.columns[0])) == ([True, False], [60, 45])
+
+
+def scored_rows(path):
+    with path.open(encoding="utf-8-sig") as stream:
+        return list(csv.DictReader(stream))
+
+
+def test_incomplete_rows_are_scored_on_request_and_replace_those_in_the_ward_list(qtbot, session, window, tmp_path):
+    (tmp_path / "new.csv").write_text("Exam 1,Exam 2\n60,70\n,70\n")
+    score_file(window, session)
+    give_path(qtbot, tmp_path / "new.csv")
+    settle(qtbot, session)
+    give_path(qtbot, tmp_path / "out.csv")
+    assert "1 row could not be scored" in answer(qtbot, "Score the incomplete rows too")
+    settle(qtbot, session)
+    assert "2 rows were scored" in answer(qtbot, "OK")
+    cases = Ward.of(session).cases
+    assert [(case.label, case.texts) for case in cases] == [("Row 1", ("60", "70")), ("Row 2", ("?", "70"))]
+    assert [(case.prediction.probability, case.note) for case in cases] == [
+        (pytest.approx(float(row["probability"])), row["note"]) for row in scored_rows(tmp_path / "out.csv")
+    ]
+
+
+def test_a_column_in_another_unit_is_asked_about(qtbot, session, window, tmp_path):
+    (tmp_path / "new.csv").write_text(
+        "Exam 1,Exam 2\n" + "".join(f"0.{40 + row},{50 + row % 7}\n" for row in range(30))
+    )
+    score_file(window, session)
+    give_path(qtbot, tmp_path / "new.csv")
+    settle(qtbot, session)
+    give_path(qtbot, tmp_path / "out.csv")
+    settle(qtbot, session)
+    assert not (tmp_path / "out.csv").exists()
+    assert "“Exam 1” seems to be in another unit" in answer(qtbot, "It is right: score it")
+    settle(qtbot, session)
+    assert "30 rows were scored" in answer(qtbot, "OK")
+
+
+def test_a_file_scored_before_validation_has_ended_carries_its_warnings(qtbot, session, window, tmp_path):
+    path = DATA / "curved-boundary.csv"
+    session.open_table(read_table(path), path, trained=True)
+    qtbot.waitUntil(lambda: session.model is not None)
+    session.tasks.cancel("validate")
+    assert session.vouched_model.track_record is None
+    (tmp_path / "new.csv").write_text("Sodium (mmol/L),Potassium (mmol/L)\n140,4\n")
+    score_file(window, session)
+    give_path(qtbot, tmp_path / "new.csv")
+    settle(qtbot, session)
+    give_path(qtbot, tmp_path / "out.csv")
+    told, warning = answer(qtbot, "OK"), doubts(session.analysis.model)[0].message
+    assert "chance" in warning and warning in told
+    assert warning in scored_rows(tmp_path / "out.csv")[0]["note"]
