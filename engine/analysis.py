@@ -194,5 +194,7 @@ def _contents(table: Table) -> list[object]:
     columns = [
         [getattr(column, field.name) for field in fields(column) if field.name != "aside"] for column in table.columns
     ]
-    others = [value for name, value in vars(table).items() if name not in ("columns", "excluded", "order")]
+    others = [
+        getattr(table, field.name) for field in fields(table) if field.name not in ("columns", "excluded", "order")
+    ]
     return [columns, table.predictors, table.excluded.tobytes(), others]

@@ -12,7 +12,7 @@ import pandas as pd
 
 from .analysis import Analysis
 from .errors import Refusal
-from .evaluation import external
+from .evaluation import external, updating
 from .evaluation.comparison import Comparison, compare_logits
 from .evaluation.performance import Assessment, Performance
 from .evaluation.sample_size import SampleSize
@@ -31,13 +31,26 @@ from .project import Project
 from .reading.frames import table_from_frame
 from .records import coefficient_records, net_benefit_records, odds_ratio_records
 from .saving.model_file import load_model, save_model
+from .study import externals, groups, rivals
 from .study.baseline import BASELINES
 from .study.markers import marker_records, markers
 from .study.regression import candidate_effects
+from .study.stability import Stability, stability
 from .study.subgroups import subgroup_effects, subgroup_record
+from .study.updates import update_records
 from .workflow.gaps import Gaps, Policy
 
-__all__ = ["Evaluation", "Refusal", "TrainedModel", "Validated", "compare", "load", "train", "validate"]
+__all__ = [
+    "Evaluation",
+    "Refusal",
+    "TrainedModel",
+    "Validated",
+    "compare",
+    "evaluate_risks",
+    "load",
+    "train",
+    "validate",
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +121,8 @@ class TrainedModel:
             external.evaluate(model, external_cohort(model, table, columns_for(model, table), choices, extrapolate))
         )
 
-    def at_prevalence(self, prevalence: float) -> "TrainedModel":
-        return TrainedModel(external.at_prevalence(self._validated(), prevalence))
+    def at_prevalence(self, prevalence: float, original: float | None = None) -> "TrainedModel":
+        return TrainedModel(external.at_prevalence(self._validated(), prevalence, original))
 
     def save(self, path: str | PathLike[str]) -> None:
         """A newly trained model is validated first, so that the file carries its performance."""
@@ -137,6 +150,23 @@ class Validated:
     sample_size: SampleSize
     verdict: list[Statement]
     findings: list[Finding]
+    analysis: Analysis
+
+    @property
+    def comparison(self) -> rivals.HeadToHead | None:
+        return rivals.against.of(self.analysis)
+
+    @property
+    def centres(self) -> pd.DataFrame | None:
+        return pd.DataFrame(groups.group_records(result)) if (result := groups.centres.of(self.analysis)) else None
+
+    @property
+    def subgroups(self) -> pd.DataFrame | None:
+        return pd.DataFrame(groups.group_records(result)) if (result := groups.subgroups.of(self.analysis)) else None
+
+    @property
+    def stability(self) -> Stability:
+        return stability.of(self.analysis)
 
     @property
     def net_benefit(self) -> pd.DataFrame:
@@ -163,8 +193,13 @@ class Evaluation:
     def findings(self) -> list[Finding]:
         return external_findings(self.external)
 
-    def recalibrated(self) -> TrainedModel:
-        return TrainedModel(external.recalibrated(self.external))
+    @property
+    def updates(self) -> pd.DataFrame:
+        """Each update's cross-validated gain and performance."""
+        return pd.DataFrame(update_records(self.external.cohort, updating.all_updates(self.external)))
+
+    def recalibrated(self, update: updating.UpdateKind = "slope") -> TrainedModel:
+        return TrainedModel(updating.updated(self.external, update).model)
 
 
 def train(frame: pd.DataFrame, **options: Unpack[Options]) -> TrainedModel:
@@ -188,7 +223,16 @@ def validate(frame: pd.DataFrame, **options: Unpack[Options]) -> Validated:
         analysis.size,
         analysis.verdict,
         analysis.findings,
+        analysis,
     )
+
+
+def evaluate_risks(frame: pd.DataFrame, risks: str, percent: bool = False, **options: Unpack[Options]) -> Evaluation:
+    """Validate a column of ready-made risks as it stands."""
+    table = table_from_frame(frame)
+    choices = choices_of(table, options, ("values", "outcome"))
+    model, reading = externals.ready_made_risks(table, risks, choices, percent)
+    return Evaluation(externals.validate_on(model, table, reading))
 
 
 def load(path: str | PathLike[str]) -> TrainedModel:

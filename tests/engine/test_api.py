@@ -65,9 +65,23 @@ def test_imports_no_qt():
 def test_a_papers_tables_come_as_frames():
     frame = clinic()
     model = api.train(frame, predictors="age,marker", subgroup="smoker", exposure="marker", folds=3, repeats=1)
-    expected = [np.exp(logit_fit(part[["age", "marker"]], part.y).params[2]) for _, part in frame.groupby("smoker")]
+    terms = np.column_stack([frame.age, frame.smoker, frame.marker * (1 - frame.smoker), frame.marker * frame.smoker])
+    expected = np.exp(logit_fit(terms, frame.y).params[-2:])
     assert list(model.subgroup_effects().odds_ratio) == pytest.approx(expected)
     assert model.markers().auc[0] == pytest.approx(roc_auc_score(frame.y, frame.age))
     assert f"{frame.age.mean():.1f}" in model.table_one().to_string()
     with pytest.raises(api.Refusal, match="holdout"):
         model.table_one("set")
+
+
+def test_further_validations_come_as_frames():
+    frame = clinic()
+    options = {"centres": "stage", "subgroup": "smoker", "against": "age", "folds": 5, "repeats": 1}
+    result = api.validate(frame, predictors="age,marker", **options)
+    assert list(result.centres.rows) == list(frame.groupby("stage").size())
+    assert list(result.subgroups.rows) == list(frame.groupby("smoker").size())
+    assert result.comparison and result.stability
+    halved = frame.assign(risk=result.model.predict(frame).probability / 2)
+    evaluation = api.evaluate_risks(halved, "risk", outcome="y")
+    assert evaluation.performance.auc == pytest.approx(result.apparent.auc) and len(evaluation.updates) >= 2
+    assert evaluation.recalibrated("intercept").predict(halved).probability.mean() == pytest.approx(frame.y.mean())
