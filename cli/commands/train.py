@@ -57,10 +57,10 @@ def run(given: Namespace) -> Output:
         **(subgroup_record(subgroups) if subgroups else {}),
         "findings": records.finding_records(findings),
     }
-    figures = _("Cost {cost}; accuracy {accuracy} on the training patients, at a cut-off of {cutoff}.").format(
-        cost=formatting.fixed(training.cost, 4),
-        accuracy=formatting.percent(confusion.accuracy.value),
+    figures = _("Cost {cost}; cut-off {cutoff}. On the training patients: {accuracy}").format(
+        cost=formatting.fixed(training.cost, 5),
         cutoff=readouts.cutoff_text(model),
+        accuracy=confusion.accuracy_in_words(),
     )
     blocks: list[Block] = [
         "\n".join([heading(analysis), convergence(model), figures]),
