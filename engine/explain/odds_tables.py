@@ -40,11 +40,14 @@ def regression_table(model: Model, effects: Sequence[Effect], sides: tuple[Side,
     if "univariable" not in sides:
         effects = [effect for effect in effects if effect.in_model]
     lines = lines_of(effects)
+    # Curves and products have no lines here, and without theirs the intercept would mislead.
+    plain = all(len(term) == 1 and not term[0].curved for term in model.design.terms[1:])
+    intercept = plain and "multivariable" in sides
     if "multivariable" not in sides:
         lines = [line for line in lines if line.univariable or not line.multivariable]
-    elif model.recipe.degree == 1 and not model.recipe.splines:
+    if intercept:
         lines.append(Line(_("Intercept"), multivariable=coefficients(model)[()]))
-    columns = [column for side in sides for column in _figures(lines, side, lines[-1].label == _("Intercept"))]
+    columns = [column for side in sides for column in _figures(lines, side, intercept)]
     spans = tuple(Span(_(SIDE_NAMES[side]), 1 + 5 * index, 5) for index, side in enumerate(sides) if len(sides) > 1)
     note = sentences(_("B is the log odds ratio for the change stated."), _notes(model, effects, sides))
     return _table(_(REGRESSION_TITLES[sides]), lines, columns, note, spans)
@@ -71,12 +74,12 @@ def _figures(lines: Sequence[Line], side: Side, intercept: bool = False) -> list
             rows.append(("", "", fixed(line.overall.statistic), p_value(line.overall.p), ""))
         else:
             rows.append(("", "", "", "", _("Reference") if line.reference[BOTH.index(side)] else ""))
-    headings = (Marked.of("*B*"), Marked.of(_("SE")), Marked.of("Wald *χ*²"), p_heading(), ratio_heading())
+    headings = (Marked.of("*B*"), _("SE"), Marked.of("Wald *χ*²"), p_heading(), ratio_heading())
     return [(heading, list(cells)) for heading, cells in zip(headings, zip(*rows, strict=True), strict=True)]
 
 
 def ratio_heading() -> str:
-    return Marked.of(_("OR (95% CI)"))
+    return _("OR (95% CI)")
 
 
 def _notes(model: Model, effects: Sequence[Effect], sides: tuple[Side, ...]) -> str:
@@ -141,7 +144,7 @@ def coefficient_table(model: Model) -> Readout:
         )
         for (term, odds), ratio in zip(terms.items(), ratios, strict=True)
     )
-    header = (_("Term"), _("Coefficient"), Marked.of(_("SE")), ratio_heading(), p_heading())
+    header = (_("Term"), _("Coefficient"), _("SE"), ratio_heading(), p_heading())
     return Readout(_("Coefficients"), header, rows, _inference_note(model))
 
 

@@ -82,7 +82,7 @@ def _stage_table(fit: Fit, stage: Stage) -> Readout:
         pairs = tuple((titles[move.predictor], result) for move, result in zip(stage.moves, results, strict=True))
         return Readout(title, (_("Candidate"), _("Result")), pairs, lambda_text(path))
 
-    header: tuple[str, ...] = (Marked.of("*χ*²"), Marked.of(_("df")), p_heading())
+    header: tuple[str, ...] = (Marked.of("*χ*²"), _("df"), p_heading())
     figures = [[fixed(move.statistic), str(move.freedom), p_value(move.p)] for move in stage.moves]
     names = [titles[move.predictor] for move in stage.moves]
     limit = number(selection.p or USUAL_P)

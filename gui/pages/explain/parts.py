@@ -7,9 +7,13 @@ from weakref import ref
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidgetAction
 
+from engine.analysis import Analysis
+from engine.errors import Refusal
 from engine.i18n import _
 from engine.parts import Part
 from engine.study.observed import describable
+from engine.table.names import sentences
+from engine.table.questions import Unanswered
 from engine.table.table import Table
 from gui.pages.model_tab import Worked
 from gui.session import Session
@@ -22,7 +26,15 @@ Result = TypeVar("Result")
 def wanted(worked: Worked[Result], session: Session, part: Part[Any]) -> Result | None:
     """The part of the current analysis. Its slot changes exactly when one of its inputs does."""
     assert session.analysis
-    return worked.want(ref(session.analysis.slots[part]), partial(part.of, session.analysis))
+    return worked.want(ref(session.analysis.slots[part]), partial(_work_out, part, session.analysis))
+
+
+def _work_out(part: Part[Result], analysis: Analysis) -> Result:
+    try:
+        return part.of(analysis)
+    except Unanswered as doubt:
+        advice = _("Leave this column out, or make it a predictor so that the Data page asks about it.")
+        raise Refusal(sentences(doubt.question.message, advice)) from None
 
 
 class ColumnChooser(QPushButton):

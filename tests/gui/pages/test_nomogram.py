@@ -7,7 +7,7 @@ from engine.model.prediction import predict
 from gui.pages.explain.nomogram import NomogramPanel
 from gui.plots.export import as_svg
 from gui.theme import LIGHT
-from tests.gui.driving import click, settle, words
+from tests.gui.driving import click, named, settle, words
 from tests.gui.tabs import EXAMS, drag, painted_at, show_tab
 
 AGE, CRP, SMOKING = 0, 4, 6
@@ -33,17 +33,23 @@ def test_markers_can_be_dragged_on_lines_categories_and_curves(qtbot, tab, sessi
     assert "For a typical patient" in words(tab)
     start = chart.marker(AGE)
     drag(qtbot, plot, start, start + QPointF(900, 60))
-    assert chart.reading.values[AGE] == model.training_range.high[AGE]
+    assert chart.reading.values[AGE] == chart.scales.nomogram.axes[AGE].high < model.training_range.high[AGE]
     assert painted_at(plot, chart.marker(AGE), LIGHT.accent)
     drag(qtbot, plot, chart.marker(SMOKING), QPointF(chart.field.right(), chart.marker(SMOKING).y()))
     assert model.variables[SMOKING].levels[int(chart.reading.values[SMOKING])] == "Still smokes"
     assert len(chart.lanes[CRP]) > 1
     drag(qtbot, plot, chart.marker(CRP), QPointF(chart.field.left(), chart.marker(CRP).y() + 60))
-    assert chart.reading.values[CRP] == pytest.approx(model.training_range.high[CRP], abs=0.2)
+    assert chart.reading.values[CRP] == pytest.approx(chart.scales.nomogram.axes[CRP].high, abs=0.2)
     assert_agrees_with_the_form(tab, model)
     assert "Changed from a typical patient" in words(tab)
     click(qtbot, tab, "Reset markers")
     assert chart.reading.values == tuple(model.training_range.typical)
+
+
+def test_the_whole_range_is_one_click_away(qtbot, tab, session):
+    qtbot.keyClick(named(tab, "Whole range"), Qt.Key.Key_Space)
+    settle(qtbot, session)
+    assert tab.chart.scales.nomogram.axes[CRP].high == session.model.training_range.high[CRP]
 
 
 def test_a_click_on_a_name_changes_no_value(qtbot, tab, session):
