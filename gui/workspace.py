@@ -12,6 +12,7 @@ from gui.dialogs.patient import PatientDialog
 from gui.pages import PAGE_TITLES
 from gui.pages.check.page import CheckPage
 from gui.pages.data.page import DataPage
+from gui.pages.explain.page import ExplainPage
 from gui.pages.patients.page import PatientsPage
 from gui.pages.train.page import TrainPage
 from gui.session import Session
@@ -23,35 +24,22 @@ from gui.widgets.sections import Lazy, Sections
 SIDE_BAR_WIDTH = 68
 
 
-def _page(name: str) -> Callable[[Session], QWidget]:
-    """Today's panels stand in for a page that is not written yet."""
+def _report_page(session: Session) -> QWidget:
     from importlib import import_module, util
 
-    def make(session: Session) -> QWidget:
-        if util.find_spec(f"gui.pages.{name}.page"):
-            page: QWidget = getattr(import_module(f"gui.pages.{name}.page"), f"{name.title()}Page")(session)
-            return page
-        panels = {
-            "data": ["table.panel.TablePanel", "pages.data.cohort.CohortPanel"],
-            "check": ["pages.check.performance.PerformancePanel"],
-            "explain": ["pages.explain.effects.EffectsPanel", "pages.explain.nomogram.NomogramPanel"],
-        }
-        sections = Sections()
-        for module, _dot, kind in (each.rpartition(".") for each in panels.get(name, [])):
-            title = kind.removesuffix("Panel")
-            sections.add(title.lower(), title, partial(getattr(import_module(f"gui.{module}"), kind), session))
-        return sections
-
-    return make
+    if util.find_spec("gui.pages.report.page"):
+        page: QWidget = import_module("gui.pages.report.page").ReportPage(session)
+        return page
+    return QWidget()
 
 
 PAGES: dict[str, Callable[[Session], QWidget]] = {
     "data": DataPage,
     "train": TrainPage,
     "check": CheckPage,
-    "explain": _page("explain"),
+    "explain": ExplainPage,
     "patients": PatientsPage,
-    "report": _page("report"),
+    "report": _report_page,
 }
 
 

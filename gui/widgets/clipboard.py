@@ -3,11 +3,11 @@
 import csv
 import io
 from collections.abc import Sequence
-from html import escape
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
+from engine.explain.italics import as_html
 from engine.table.export import inert
 
 
@@ -18,7 +18,7 @@ def copy_table(rows: Sequence[Sequence[str]]) -> None:
 
     def cell(content: str) -> str:
         as_text = "" if inert(content) == content else " style='mso-number-format:\"\\@\"' sdnum='1033;0;@'"
-        return f"<td{as_text}>{escape(content)}</td>"
+        return f"<td{as_text}>{as_html(content)}</td>"
 
     data = QMimeData()
     data.setText(text.getvalue())

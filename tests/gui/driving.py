@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from engine import ROOT
 from engine.reading.opening import read_table
+from gui.pages import PAGE_TITLES
 from gui.widgets.sections import Sections
 
 DATA = ROOT / "data"
@@ -68,6 +69,17 @@ def open_section(qtbot, page, section):
     qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(sections.ids.index(section)).center())
     assert sections.current == section
     return sections.content(section)
+
+
+def every_view(qtbot, window, pages=PAGE_TITLES):
+    """Shows each section of each page in turn, and yields the page's and the section's ids."""
+    for page in pages:
+        shown = go_to(qtbot, window, page)
+        offering = [each for each in [shown, *shown.findChildren(Sections)] if isinstance(each, Sections)]
+        sections = [name for each in offering for at, name in enumerate(each.ids) if each.isTabVisible(at)]
+        for section in sections or [None]:
+            go_to(qtbot, window, page, section)
+            yield page, section
 
 
 def type_into(qtbot, field, text, then=Qt.Key.Key_Return):

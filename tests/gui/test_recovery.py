@@ -85,6 +85,6 @@ def test_an_unexpected_error_is_shown_and_logged_without_values(qtbot, window, s
     assert str(log) in answer(qtbot, "OK")
     assert "ValueError" in log.read_text() and "test_recovery.py" in log.read_text()
     assert " mg" not in log.read_text()
-    session.edit(partial(set_cell, row=0, column=0, text="1"))
+    session.edit(partial(set_cell, row=0, column=0, text="51"))
     settle(qtbot, session)
-    assert session.table.text(0, 0) == "1" and session.model
+    assert session.table.text(0, 0) == "51" and session.model

@@ -1,7 +1,9 @@
 """Seeded random actions on the real window. docs/building.md says how to run it for long."""
 
+import ctypes
 import gc
 import os
+import platform
 import random
 import shutil
 from pathlib import Path
@@ -9,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -21,14 +24,13 @@ from PySide6.QtWidgets import (
     QSlider,
     QTabBar,
     QTableView,
-    QToolButton,
 )
 
-from engine.cohort.building import build_cohort
-from engine.model.fitting import fit
+from engine.analysis import Analysis
+from gui.pages import PAGE_TITLES
 from gui.pages.train.canvas import Canvas
 from gui.plots.plot import Plot
-from tests.gui.driving import DATA, menu_named, settle, type_into, words
+from tests.gui.driving import DATA, every_view, menu_named, settle, type_into, words
 
 ACTIONS, SEED = int(os.environ.get("SOAK_ACTIONS", 400)), int(os.environ.get("SOAK_SEED", 1))
 FILES = [DATA / name for name in ("two-exams.txt", "curved-boundary.csv", "chest-pain-clinic.csv", "SOURCES.md")]
@@ -42,6 +44,7 @@ class Monkey:
     def __init__(self, qtbot, window, folder):
         self.files = [Path(shutil.copy(path, folder)) for path in FILES]  # it may press Save
         self.qtbot, self.window, self.session, self.random = qtbot, window, window.session, random.Random(SEED)
+        self.pages_seen = set()
 
     def act(self):
         if isinstance(modal := QApplication.activeModalWidget(), QFileDialog) or (modal and self.random.random() < 0.3):
@@ -50,7 +53,14 @@ class Monkey:
             self.random.choice(modal.buttons()).click()
         else:
             anywhere = {self.press: 5, self.slide: 3, self.choose: 3, self.type: 3, self.tick: 1, self.drag: 1}
-            on_window = {self.switch_tab: 3, self.edit: 4, self.command: 5, self.open: 1.2, self.close: 0.2}
+            on_window = {
+                self.switch_tab: 3,
+                self.turn_page: 2,
+                self.edit: 4,
+                self.command: 5,
+                self.open: 1.2,
+                self.close: 0.2,
+            }
             weights = anywhere if modal else anywhere | on_window
             self.random.choices(list(weights), list(weights.values()))[0]()
         self.qtbot.wait(self.random.choice([1, 1, 1, 10, 30]))
@@ -61,11 +71,11 @@ class Monkey:
         return self.random.choice(usable) if usable else None
 
     def press(self):
-        def stays_here(button):
-            opens_menu = isinstance(button, QToolButton) and button.popupMode() == button.popupMode().InstantPopup
-            return not opens_menu and button.text() != "Print…"
-
-        if button := self.any(QAbstractButton, stays_here):
+        button = self.any(QAbstractButton)
+        if menu := button and hasattr(button, "menu") and button.menu():
+            menu.aboutToShow.emit()
+            self.random.choice(menu.actions()).trigger()
+        elif button:
             self.qtbot.mouseClick(button, LEFT)
 
     def slide(self):
@@ -93,6 +103,14 @@ class Monkey:
             self.qtbot.mousePress(plot.viewport(), LEFT, pos=start)
             self.qtbot.mouseMove(plot.viewport(), end)
             self.qtbot.mouseRelease(plot.viewport(), LEFT, pos=end)
+
+    def turn_page(self):
+        if self.session.table is not None:
+            page = self.random.choice(
+                [page for page in PAGE_TITLES if page not in self.pages_seen] or list(PAGE_TITLES)
+            )
+            self.qtbot.mouseClick(self.window.workspace.buttons[page], LEFT)
+            self.pages_seen.add(page)
 
     def switch_tab(self):
         if tabs := self.any(QTabBar):
@@ -125,7 +143,7 @@ class Monkey:
         session = self.session
         if session.fit:
             assert session.fit.model.recipe == session.spec.workflow.recipe
-            assert session.fit.cohort.diseased is session.cohort.diseased
+            assert session.fit.candidates is session.cohort
         assert session.model or not (session.validation or session.patient)
 
     def check_screen(self):
@@ -134,17 +152,19 @@ class Monkey:
         self.qtbot.wait(200)
         if session.settling or session.table is None:
             return 0
+        shown = self.window.workspace.current
+        self.window.go_to("train")
         session.playback.seek(None)
         self.qtbot.wait(20)
-        canvas = self.window.findChild(Canvas)
+        text, canvas = words(self.window.workspace.page("train").training), self.window.findChild(Canvas)
+        drawn = canvas.fitted if canvas and canvas.isVisible() else None
+        self.window.go_to(shown)
         if not session.model:
-            assert "Converged" not in words(self.window.workspace.training)
-            assert not (canvas.isVisible() and canvas.fitted and canvas.fitted.model)
+            assert "Converged" not in text and not (drawn and drawn.model)
             return 0
-        fresh = fit(build_cohort(session.table), session.spec.workflow, profiles=False).model
-        assert f"Cost {fresh.training.cost:.4f}" in words(self.window)
-        if canvas.isVisible():
-            assert canvas.fitted.theta == pytest.approx(fresh.theta)
+        fresh = Analysis(session.table, session.spec).fit.model
+        assert f"Cost {fresh.training.cost:.5f}" in text
+        assert drawn is None or drawn.theta == pytest.approx(fresh.theta)
         return 1
 
     def at_rest(self):
@@ -158,6 +178,10 @@ class Monkey:
         self.qtbot.wait(50)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()
+        # Neither Qt's cache of pictures nor the free memory that glibc holds on to is a leak.
+        QPixmapCache.clear()
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)
         return (
             psutil.Process().memory_info().rss / 2**20,
             psutil.Process().num_threads(),
@@ -171,6 +195,7 @@ def test_soak(qtbot, window, tmp_path):
         window.documents.open(FILES[0])
         settle(qtbot, window.session)
         window.session.train()
+        list(every_view(qtbot, window))  # so that the first half has loaded whatever the second uses
         for action in range(ACTIONS // 2):
             monkey.act()
             monkey.check_state()
@@ -181,4 +206,5 @@ def test_soak(qtbot, window, tmp_path):
     (size, threads, widgets), (later_size, later_threads, later_widgets) = rests
     print(f"{ACTIONS} actions, {checked} fits checked; megabytes, threads and widgets at rest: {rests}")
     assert later_threads <= threads + os.cpu_count()  # Qt keeps a pool of its own for painting
-    assert checked and later_widgets <= widgets + 10 and later_size < size + 120
+    assert checked and later_widgets <= widgets + 10 and later_size < size + 25
+    assert monkey.pages_seen == set(PAGE_TITLES)
