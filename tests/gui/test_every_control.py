@@ -129,8 +129,12 @@ def presser(qtbot, window, tmp_path):
 
 @pytest.mark.parametrize("page", PAGE_TITLES)
 def test_every_button_of_a_page(qtbot, window, presser, page):
-    for _page, section in every_view(qtbot, window, [page]):
-        presser.exhaust(window.workspace.page(page), lambda section=section: window.go_to(page, section or ""))
+    for _round in range(3):
+        for _page, section in every_view(qtbot, window, [page]):
+            presser.exhaust(window.workspace.page(page), lambda section=section: window.go_to(page, section or ""))
+        if presser.seen <= presser.pressed:
+            break
+        window.rebuild()  # which brings back what another press had put away
     assert presser.seen and presser.seen <= presser.pressed
     if page == "patients":
         assert any("Print" in name[-1] for name in presser.seen) and list(presser.folder.glob("*.pdf"))
