@@ -108,8 +108,7 @@ def external_findings(external: ExternalValidation) -> list[Finding]:
     cohort = external.cohort
     message = _("The AUC is below 0.5: the model ranks these patients backwards. Check which value is the outcome.")
     findings = _worse_than_chance(external.assessment.performance, message) + exclusion_findings(cohort.exclusions)
-    # A model keeps no rows, so the counts are all there is to go by.
-    if (training := external.model.fitted) and (len(cohort), cohort.events) == (training.rows, training.events):
+    if external.may_be_training:
         message = _("These may be the training patients: the counts are the same. If so, this is no test of the model.")
         findings.append(Finding("same_counts", message))
     if external.out_of_range:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy
 
 from engine.evaluation.remedies import Remedy
 from engine.evaluation.scheme import Scheme
-from engine.evaluation.verdict import IN_VERDICT, Statement, validation_findings
+from engine.evaluation.verdict import IN_VERDICT, Statement, Topic, validation_findings
 from engine.i18n import _
 from engine.model.findings import fit_findings
 from engine.model.fitting import Fit
@@ -20,7 +20,7 @@ from gui.plots.performance import draw_calibration, draw_calls, draw_roc, draw_s
 from gui.plots.plot import Drawing
 from gui.plots.series import brief
 from gui.session import Session
-from gui.widgets.basics import Elided, button, column, holding, label, literal, row, tip
+from gui.widgets.basics import Elided, Part, button, column, holding, label, literal, row, tip
 from gui.widgets.notice import Notices
 
 SMALLEST_PLOT = 190
@@ -50,7 +50,8 @@ class Tile(QFrame):
         grid.setColumnStretch(position, 1)
         grid.setColumnMinimumWidth(position, SMALLEST_PLOT + 2 * MARGIN)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        for line, content in enumerate((self.answer, self._figure_holder, self.text, self._buttons)):
+        contents: list[Part] = [self.answer, self._figure_holder, self.text, self._buttons]
+        for line, content in enumerate(contents):
             inside, side = column(content), MARGIN * (line > 0)
             inside.setContentsMargins(side, 0, side, MARGIN * (line == 3))
             cell = holding(inside)
@@ -90,7 +91,7 @@ class VerdictSection(ValidationSection):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         follow = partial(_follow, session)
-        self.tiles = {
+        self.tiles: dict[Topic, Tile] = {
             "discrimination": Tile(session, _("ROC curve"), "curves", follow),
             "calibration": Tile(session, _("Calibration"), "curves", follow),
             "sample_size": Tile(session, _("Sample size"), "figures", follow),
@@ -100,7 +101,9 @@ class VerdictSection(ValidationSection):
         self._switch, self.findings = button("", self._switch_scheme, "link"), Notices()
         footer = row(self._next, self._scheme, self._switch)
         footer.setStretch(0, 1)
-        tiles = QGridLayout(horizontalSpacing=10, verticalSpacing=4)
+        tiles = QGridLayout()
+        tiles.setHorizontalSpacing(10)
+        tiles.setVerticalSpacing(4)
         tiles.setContentsMargins(0, 0, 0, 0)
         tiles.setRowStretch(1, 1)
         for position, tile in enumerate(self.tiles.values()):
