@@ -52,7 +52,6 @@ def draw_calibration(
     shown = [values for line in lines.values() for values in (line.predicted, line.observed)]
     (low, high), known = lead.band, np.isfinite(lead.band[0])
     plot.band(lead.predicted[known], low[known], high[known], look(plot, 0)[0])
-    shown.append(high)
     plot.line([0, 1], [0, 1], plot.theme.muted, 1, DOTTED)
     if groups:
         shares = [wilson(n * share, n * (1 - share)) for n, share in zip(groups.size, groups.observed, strict=True)]

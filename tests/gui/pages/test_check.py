@@ -87,6 +87,10 @@ def test_every_section_draws_a_model_that_leaves_little_to_draw(qtbot, session, 
         figures = section(qtbot, page, name).findChildren(Figure)
         assert len(figures) == plots and "nan" not in words(page).split()
         assert all(figure.drawing and np.isfinite(figure.plot.view.viewRange()).all() for figure in figures)
+    before = session.model.cutoff
+    qtbot.keyClick(figures[0].plot, Qt.Key.Key_Left)
+    settle(qtbot, session)
+    assert session.model.cutoff > before
 
 
 def test_one_click_goes_between_cross_validation_and_the_bootstrap(qtbot, page, session):

@@ -135,7 +135,7 @@ def test_a_rare_outcome_fills_the_calibration_plot(qtbot):
     random = np.random.default_rng(1)
     logits = random.normal(-5, 0.5, 20_000)
     found = assess(logits, random.random(len(logits)) < expit(logits), 0.5, fitted_here=False)
-    plot = shown(qtbot, partial(draw_calibration, curves={"Rare": found.performance}, groups=found.groups))
+    plot = shown(qtbot, partial(draw_calibration, curves={"Rare": found}))
     assert found.groups.predicted.max() < plot.view.viewRange()[0][1] < 0.1
 
 
@@ -164,7 +164,7 @@ def test_every_drawing_exports_in_every_format(awkward, wide):
     found, size = assessed(awkward), (600, 640)
     drawings = [
         (partial(draw_roc, curves={ODD_NAME: found}, confusion=found.performance.confusion), ODD_NAME),
-        (partial(draw_calibration, curves={ODD_NAME: found.performance}, groups=found.groups), ODD_NAME),
+        (partial(draw_calibration, curves={ODD_NAME: found}), ODD_NAME),
         (partial(draw_decision, curves={ODD_NAME: found}), "Treat all"),
         (partial(draw_forest, effects=effects(awkward)), ODD_NAME),
         (partial(draw_risk_curve, model=awkward.model, position=6), "Still smokes"),
