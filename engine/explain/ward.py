@@ -53,10 +53,12 @@ class Case:
 
 
 def cases_of(table: Table, mapping: ColumnMap, rows: ScoredRows, confirmed: bool = False) -> list[Case]:
-    """The first rows of a scored file, each labelled by the file's identifier if it has one."""
+    """The first rows of a scored file, labelled by its identifiers, or by a first column that is no input."""
     model, patients = rows.results.model, rows.patients
-    spare = (column for position, column in enumerate(table.columns) if position not in mapping.values())
-    names = next((each for each in spare if each.role == "patient" or each.aside in ("identifier", "text")), None)
+    spare = [column for position, column in enumerate(table.columns) if position not in mapping.values()]
+    identifiers = [column for column in spare if column.role == "patient" or column.aside == "identifier"]
+    first = [column for column in spare if column is table.columns[0] and column.name != model.outcome.name]
+    names = next(iter(identifiers + first), None)
     gaps = [field.lacking(values) for field, values in zip(patients.inputs, patients.columns, strict=True)]
 
     def as_read(position: int, row: int) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinterInfo
 from PySide6.QtWidgets import QApplication, QSlider
 
 from engine.reading.opening import read_table
+from engine.workflow.recipe import Recipe
 from gui.dialogs.intended_use import IntendedUseDialog
 from gui.dialogs.patient import PatientDialog
 from gui.pages.patients.ward import Ward
@@ -67,10 +68,10 @@ def test_the_result_follows_the_model(qtbot, form, window, session):
     assert "Positive" in words(form)
     qtbot.keyClick(named(window, "Cut-off"), Qt.Key.Key_End)
     qtbot.waitUntil(lambda: "Negative: below the cut-off of 99%" in words(form))
-    qtbot.keyClick(named(window, "Strength λ"), Qt.Key.Key_End)
+    session.change(recipe=Recipe(strength=1000))
     assert "%" not in words(form)
     settle(qtbot, session)
-    assert named(form, "Exam 1").text() == "70" and "%" not in words(form)
+    assert named(form, "Exam 1").text() == "70" and form.form.sheet is None
 
 
 def assert_is_the_sheet(path, figure):
@@ -139,9 +140,13 @@ def test_a_failed_validation_reaches_the_result_on_show(qtbot, window, session):
     field = named(form, "Sodium (mmol/L)")
     type_into(qtbot, field, "140", then=None)
     type_into(qtbot, named(form, "Potassium (mmol/L)"), "4")
-    assert "%" in words(form) and "chance" not in words(form) and "not been validated" in words(form)
+    assert "%" in words(form) and "not been validated" in words(form)
     session.validate()
     settle(qtbot, session)
-    assert words(form).count("better than chance") == 2 and named(form, "Sodium (mmol/L)") is field
+    assert (
+        words(form).count("better than chance") == 2
+        and "not been validated" not in words(form)
+        and named(form, "Sodium (mmol/L)") is field
+    )
     (case,) = Ward.of(session).cases
     assert "better than chance" in case.note and "not been validated" not in case.note

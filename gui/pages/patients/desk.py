@@ -37,7 +37,7 @@ class Desk(QWidget):
         self._typed: dict[tuple[str, str], str] = {}  # by an input's name and unit
         self._label = ""
         self._correcting: Case | None = None
-        self._last: Case | None = None  # entered for the patient who is on the form
+        self._entered: list[Case] = []  # for the patient who is on the form, the latest first
         self.correction, self._content = Notices(), column(spacing=12)
         self.setLayout(column(self.correction, self._content))
         for signal in (session.fit_changed, session.cutoff_changed, session.validation_changed, session.spec_changed):
@@ -106,14 +106,13 @@ class Desk(QWidget):
 
     def _enter(self, case: Case) -> None:
         """Asking twice for the same result, or labelling it afterwards, makes no second row."""
-        last = self._last
-        repeated = last and last.model.theta is case.model.theta and last.texts == case.texts
-        self.ward.record(case, self._correcting or (last if repeated else None))
-        self._last = case
+        same = (each for each in self._entered if each.model.theta is case.model.theta and each.texts == case.texts)
+        self.ward.record(case, self._correcting or next(same, None))
+        self._entered.insert(0, case)
         self._correct(None)
 
     def _cleared(self) -> None:
-        self._typed, self._label, self._last = {}, "", None
+        self._typed, self._label, self._entered = {}, "", []
         self._correct(None)
 
     def _correct(self, case: Case | None) -> None:

@@ -1,6 +1,6 @@
 """The user's models: the files that they have opened, saved or added. Only the files' places are remembered."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -36,16 +36,19 @@ def _store(paths: Sequence[Path]) -> None:
     QSettings().setValue(KEY, "\n".join(map(str, paths)))
 
 
-def _read(paths: Sequence[Path]) -> dict[Path, Model | str]:
+def _read(paths: Sequence[Path], known: Mapping[Path, Model | str]) -> dict[Path, Model | str]:
     """Each model with a title, or why it cannot be opened."""
     models: dict[Path, Model | str] = {}
     for path in paths:
         try:
-            model = load_model(path)
-            models[path] = replace(model, title=model.title or path.stem)
+            models[path] = known.get(path) or _titled(load_model(path), path)
         except Refusal as refusal:
             models[path] = str(refusal)
     return models
+
+
+def _titled(model: Model, path: Path) -> Model:
+    return replace(model, title=model.title or path.stem)
 
 
 class Library(QObject):
@@ -61,6 +64,7 @@ class Library(QObject):
     def add(self, path: Path) -> None:
         if path.suffix.lower() == SUFFIX:
             remember(path)
+            self.models.pop(path.resolve(), None)  # it may have been written anew
             self._reload()
 
     def forget(self, path: Path) -> None:
@@ -68,7 +72,7 @@ class Library(QObject):
         self._reload()
 
     def _reload(self) -> None:
-        self._session.tasks.start(KEY, partial(_read, remembered()), self._loaded)
+        self._session.tasks.start(KEY, partial(_read, remembered(), dict(self.models)), self._loaded)
 
     def _loaded(self, models: dict[Path, Model | str]) -> None:
         self.models = models

@@ -51,7 +51,7 @@ class PatientsPage(QWidget):
         self.setFocusProxy(self.desk)
 
         QShortcut(QKeySequence(NEXT_MODEL), self, self._next_model)
-        self.models.activated.connect(lambda _index: self.use(self.models.value))
+        self.models.activated.connect(lambda _index: self._switch(self.models.value))
         self.library.changed.connect(self._library_changed)
         self.desk.model_changed.connect(self._show_model)
         self.desk.ward.added.connect(self._show_ward)
@@ -108,9 +108,15 @@ class PatientsPage(QWidget):
         self.models.show_value(self._key if self._key in options else None)
         return list(options)
 
+    def _switch(self, key: Key) -> None:
+        """If the other model has all that it needs, its result for the same patient joins the list."""
+        self.use(key)
+        if self.form and self.form.sheet:
+            self.form.calculate()
+
     def _next_model(self) -> None:
         keys = self._offer_models()
-        self.use(keys[(self.models.currentIndex() + 1) % len(keys)])
+        self._switch(keys[(self.models.currentIndex() + 1) % len(keys)])
         if self.form and not self.form.isAncestorOf(self.window().focusWidget() or self):
             self.form.fields.focus(0)
 
@@ -154,5 +160,5 @@ class PatientsPage(QWidget):
 
     def _library_view(self) -> QWidget:
         view = LibraryView(self.library)
-        view.chosen.connect(self.use)
+        view.chosen.connect(self._switch)
         return view

@@ -1,12 +1,13 @@
 """The ward list: every result as a row, to correct, sort, export and print."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QCollator, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPagedPaintDevice, QTextDocument
 from PySide6.QtWidgets import QTableView, QWidget
 
@@ -39,6 +40,11 @@ def cells(case: Case) -> list[str]:
     return [case.label, risk(result.probability), verdict, model_title(case.model)]
 
 
+def _natural(text: str) -> str:
+    """Bed 2 sorts before bed 10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold())
+
+
 class WardModel(QAbstractTableModel):
     def __init__(self, ward: Ward, parent: QWidget) -> None:
         super().__init__(parent)
@@ -52,15 +58,12 @@ class WardModel(QAbstractTableModel):
         self.sort(*self._order)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        collator = QCollator()
-        collator.setNumericMode(True)  # bed 2 before bed 10
-
         def key(numbered: tuple[int, Case]) -> Any:
             number, case = numbered
             if column in (RISK, CALL):
                 result = case.prediction
                 return (column == CALL and result.positive, result.probability) if result else (False, -1)
-            return number if column == NUMBER else collator.sortKey(cells(case)[column - PATIENT])
+            return number if column == NUMBER else _natural(cells(case)[column - PATIENT])
 
         self.beginResetModel()
         self._order = column, order

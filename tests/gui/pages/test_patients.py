@@ -4,13 +4,14 @@ import subprocess
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtPrintSupport import QPrinterInfo
-from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QTableView
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
 from engine.formatting import risk
 from engine.model.results import predict_typed
 from engine.saving.model_file import load_model, save_model
 from gui.dialogs.intended_use import IntendedUseDialog
 from gui.pages.patients.ward import Ward
+from gui.table.view import PatientsView
 from tests.gui.bedside import enter
 from tests.gui.driving import (
     DATA,
@@ -80,7 +81,7 @@ def test_ten_patients_with_two_models_by_keyboard_alone(qtbot, page, session):
             keys(qtbot, Key.Key_Backtab)
         keys(qtbot, f"Bed {number}", Key.Key_Return, age, Key.Key_Return, marker, Key.Key_Return)
         keys(qtbot, "ny"[number % 2], Key.Key_Tab, *[Key.Key_Down] * (1 + number % 3), Key.Key_Return)
-        keys(qtbot, Key.Key_F3, Key.Key_Return, Key.Key_F3)
+        keys(qtbot, Key.Key_F3, Key.Key_F3)
         stage = "I" * (1 + number % 3)
         for kind, texts in (("fitted", [age, marker, smoker, stage]), ("points", [age, marker, stage])):
             expected.append(
@@ -182,11 +183,12 @@ def test_a_scored_file_opens_in_the_list_and_a_slip_in_it_can_be_corrected(qtbot
 def test_the_library_adds_uses_and_forgets(qtbot, page, session, tmp_path):
     library = open_section(qtbot, page, "library")
     save_model(model_of_kind("published"), tmp_path / "published.ldmodel")
-    (tmp_path / "points.ldmodel").unlink()
+    (tmp_path / "broken.ldmodel").write_text("{")
+    page.library.add(tmp_path / "broken.ldmodel")
     click(qtbot, library, "Add a model…")
     give_path(qtbot, tmp_path / "published.ldmodel")
     settle(qtbot, session)
-    assert all(text in words(library) for text in ("Could not read", "AUC 0.", "Untested here"))
+    assert all(text in words(library) for text in ("is damaged", "AUC 0.", "Untested here"))
 
     def buttons(text):
         return [each for each in library.findChildren(QPushButton) if each.text() == text and each.isVisible()]
@@ -234,7 +236,7 @@ def test_the_authors_words_reach_the_form_and_the_file_whose_text_is_shown(qtbot
 def test_save_model_takes_a_half_typed_cell(qtbot, window, session, tmp_path):
     open_trained(qtbot, session, DATA / "two-exams.txt")
     before = session.model.theta
-    (view,) = (each for each in window.findChildren(QTableView) if each.isVisible())
+    (view,) = (each for each in window.findChildren(PatientsView) if each.isVisible())
     view.setCurrentIndex(view.model().index(0, 0))
     qtbot.keyClicks(view, "9")
     qtbot.keyClicks(view.findChild(QLineEdit), "9")
