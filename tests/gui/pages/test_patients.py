@@ -81,7 +81,8 @@ def test_ten_patients_with_two_models_by_keyboard_alone(qtbot, page, session):
             keys(qtbot, Key.Key_Backtab)
         keys(qtbot, f"Bed {number}", Key.Key_Return, age, Key.Key_Return, marker, Key.Key_Return)
         keys(qtbot, "ny"[number % 2], Key.Key_Tab, *[Key.Key_Down] * (1 + number % 3), Key.Key_Return)
-        keys(qtbot, Key.Key_F3, Key.Key_F3)
+        # Only the points score says what unit the marker is in, so that value is not carried over.
+        keys(qtbot, Key.Key_F3, marker, Key.Key_Return, Key.Key_F3)
         stage = "I" * (1 + number % 3)
         for kind, texts in (("fitted", [age, marker, smoker, stage]), ("points", [age, marker, stage])):
             expected.append(
@@ -237,9 +238,10 @@ def test_save_model_takes_a_half_typed_cell(qtbot, window, session, tmp_path):
     open_trained(qtbot, session, DATA / "two-exams.txt")
     before = session.model.theta
     (view,) = (each for each in window.findChildren(PatientsView) if each.isVisible())
-    view.setCurrentIndex(view.model().index(0, 0))
+    cells = (view.model().index(0, column) for column in range(view.model().columnCount()))
+    view.setCurrentIndex(next(cell for cell in cells if cell.data() == session.table.text(0, 0)))
     qtbot.keyClicks(view, "9")
-    qtbot.keyClicks(view.findChild(QLineEdit), "9")
+    qtbot.keyClicks(next(each for each in view.findChildren(QLineEdit) if each.isVisible()), "9")
     command(qtbot, window, "File", "Save model…")
     click(qtbot, dialog(qtbot, IntendedUseDialog), "Continue")
     give_path(qtbot, tmp_path / "m.ldmodel")
