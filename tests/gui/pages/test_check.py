@@ -154,6 +154,8 @@ def test_with_a_validation_set_both_sets_are_shown(qtbot, page, session):
     for figure in (curves.roc, curves.calibration, curves.decision):
         names = [text.partition(":")[0] for _key, text in figure.plot.key.entries]
         assert names[:2] == ["Validation set", "Development set"]
+    plot, calls = section(qtbot, page, "cutoff").figure.plot, session.confusion
+    assert painted_at(plot, place_of(plot, 1 - calls.specificity.value, calls.sensitivity.value), LIGHT.text)
     external = session.analysis.on_validation_set
     assert cells(section(qtbot, page, "figures").table)["AUC"][2].startswith(
         f"{roc_auc_score(external.cohort.diseased, external.logits):.3f}"
