@@ -17,6 +17,7 @@ from engine.evaluation.scheme import Scheme
 from engine.table.edits import set_cell
 from gui.application import share_the_interpreter
 from gui.dialogs.score_file import score_file
+from gui.pages import PAGE_TITLES
 from gui.pages.train.canvas import Canvas
 from gui.preferences import apply_preferences
 from gui.report.writing import export_report
@@ -91,8 +92,15 @@ class Driver:
         self.window.documents.open(path)
         self.settle()
 
+    def open_on_boundary(self, path: Path) -> None:
+        """Whichever page the file would open on."""
+        self.session.opened.connect(
+            lambda: self.window.go_to("train", "boundary"), Qt.ConnectionType.SingleShotConnection
+        )
+        self.window.documents.open(path)
+
     def train(self) -> None:
-        self.session.train()
+        self.window.train()
         self.until(lambda: self.session.fit and not self.session.playback.playing)
 
     def change_recipe(self, **changes: object) -> None:
@@ -111,7 +119,7 @@ class Driver:
     def plain_frame_time(self) -> float:
         plot = pg.PlotWidget()
         plot.resize(self.canvas.plot.size())
-        plot.addItem(pg.ScatterPlotItem(*self.canvas.frame.positions, size=5, pen=None))
+        plot.addItem(pg.ScatterPlotItem(self.canvas.frame.dots.xs, self.canvas.frame.dots.ys, size=5, pen=None))
         plot.show()
         seconds = self._panning(plot, lambda: True, frames=4)
         plot.close()
@@ -143,11 +151,8 @@ class Driver:
 
     def heavy_actions(self, path: Path) -> dict[str, Action]:
         window, session = self.window, self.session
-        header = window.workspace.table.view.horizontalHeader()
+        header = window.workspace.page("train").table.view.horizontalHeader()
         third = QPoint(header.sectionViewportPosition(2) + 15, 8)
-
-        def show_tab(position: int) -> None:
-            window.workspace.tabs.setCurrentIndex(position)
 
         return {
             "load": partial(window.documents.open, path),
@@ -155,7 +160,7 @@ class Driver:
             "sort": partial(QTest.mouseClick, header.viewport(), Qt.MouseButton.LeftButton, pos=third),
             "edit": partial(session.edit, partial(set_cell, row=5, column=0, text="0.25")),
             "validate": partial(session.change, scheme=Scheme("folds", folds=5, repeats=1)),
-            **{f"tab {position + 1}": partial(show_tab, position) for position in (1, 2, 3, 4, 5, 0)},
+            **{f"page {page}": partial(window.go_to, page) for page in PAGE_TITLES},
             "save": partial(self._with_paths, window.documents.save_as, self.folder / "saved.ldproj"),
             "score": partial(self._with_paths, partial(score_file, window, session), path, self.folder / "scored.csv"),
             "report": partial(self._with_paths, partial(export_report, window, session), self.folder / "report.docx"),

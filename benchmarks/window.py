@@ -20,6 +20,7 @@ import pandas as pd
 from engine import ROOT
 from engine.model.fitting import fit
 from engine.workflow.recipe import Recipe
+from engine.workflow.workflow import Workflow
 
 from .cohorts import cohort, rings
 from .harness import OURS, Row, against_fastest, duration, timed
@@ -78,7 +79,7 @@ def _degree(driver, path: Path) -> Iterator[Row]:
 def _descent(driver) -> Row:
     driver.open(ROOT / "data" / "two-exams.txt")
     recipe = Recipe(solver="gd", standardize=False, alpha=1e-4, iterations=STEPS)
-    alone = timed(partial(fit, driver.session.cohort, recipe))[0]
+    alone = timed(partial(fit, driver.session.cohort, Workflow(recipe)))[0]
     driver.session.change(recipe=recipe)
     # Each look at the session takes the GIL from the solver, so look seldom.
     live = driver.time(driver.session.train, lambda: driver.session.fit, every_ms=50)
@@ -92,7 +93,7 @@ def _registry(driver, path: Path) -> Iterator[Row]:
     for _round in range(3):
         driver.session.close_document()
         bare.append(timed(partial(pd.read_csv, path))[0])
-        ours.append(driver.time(partial(driver.window.documents.open, path), driver.shows_patients))
+        ours.append(driver.time(partial(driver.open_on_boundary, path), driver.shows_patients))
     ratio = min(ours) / min(bare)
     beside = f"**{ratio:.1f}×** the time of `pandas.read_csv` ({duration(min(bare))})"
     yield Row("Open 1,000,000×20 CSV: table and plot", duration(min(ours)), beside, "≤ 2.5×", ratio <= 2.5)
@@ -103,8 +104,8 @@ def _registry(driver, path: Path) -> Iterator[Row]:
     yield against_fastest("Pan and zoom with 1,000,000 patients, a frame", times, 12)
 
     stalls = {name: driver.longest_stall(action) for name, action in driver.heavy_actions(path).items()}
-    tabs = {name: stalls.pop(name) for name in list(stalls) if name.startswith("tab")}
-    for work, group in (("Longest stall at 1,000,000 rows", stalls), ("The same, on first opening a tab", tabs)):
+    pages = {name.removeprefix("page "): stalls.pop(name) for name in list(stalls) if name.startswith("page ")}
+    for work, group in (("Longest stall at 1,000,000 rows", stalls), ("The same, on first opening a page", pages)):
         detail, worst = ", ".join(f"{name} {1000 * stall:.0f}" for name, stall in group.items()), max(group.values())
         yield Row(work, duration(worst), f"in ms: {detail}", "< 100 ms", worst < 0.1)
 

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
 from benchmarks.driver import Driver
 from engine import ROOT
@@ -32,6 +32,7 @@ def main(driver: Driver) -> None:
     window, session = driver.window, driver.session
     for language in reversed(LANGUAGES):
         window.prefer("language", language)
+        session.close_document()
         driver.open(EXAMS)
         driver.train()
         window.new_patient()
@@ -40,10 +41,21 @@ def main(driver: Driver) -> None:
         dialog.form.calculate()
         save(driver, "main" if language == "en" else f"main.{language}", window, dialog)
 
+    window.findChildren(QDialog)[-1].close()
+    train = window.workspace.page("train")
+    train.training.solver_toggle.click()
+    for preset in ("80/20 test", "Plain descent", "TNC"):
+        next(each for each in train.findChildren(QPushButton) if each.text() == preset).click()
+        driver.settle()
+    session.playback.seek(None)
+    save(driver, "exercise", window)
+    train.training.solver_toggle.click()
+    session.close_document()
+
     driver.open(CURVED)
     driver.train()
     driver.change_recipe(degree=6)
-    save(driver, "curved", window.workspace.tabs)
+    save(driver, "curved", train.plots)
     session.close_document()
 
     window.documents.open(CLINIC)
@@ -54,13 +66,17 @@ def main(driver: Driver) -> None:
     window.documents.open_example(EXAMPLES[2])
     driver.settle()
     driver.train()
-    for position, name in ((1, "performance"), (2, "effects"), (3, "nomogram")):
-        window.workspace.tabs.setCurrentIndex(position)
-        save(driver, name, window.workspace.tabs)
+    for name, page, section in (
+        ("performance", "check", ""),
+        ("effects", "explain", ""),
+        ("nomogram", "explain", "nomogram"),
+    ):
+        window.go_to(page, section)
+        save(driver, name, window.workspace)
 
     session.change(note="Synthetic patients, for practice only.")
     session.open_model(session.analysis.model, CLINIC.with_suffix(".ldmodel"))
-    form = window.pages.currentWidget().form
+    form = window.workspace.page("patients").form
     form.fields.show_texts(["64", "4.1", "150", "28", "3", "Male", "Past", "No", "Typical angina"])
     form.calculate()
     save(driver, "bedside", window.pages)

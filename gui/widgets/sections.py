@@ -1,11 +1,11 @@
 """The one way for a page to offer several sections: a row of tabs, each built when it is first looked at."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QTabBar, QTabWidget, QWidget
 
 from engine.i18n import _
 from gui.widgets.basics import column, literal
@@ -37,10 +37,23 @@ class Lazy(QWidget):
     def _order_tab_stops(self) -> None:
         """Qt puts widgets that are made late at the very end of the Tab key's order."""
         # Not by nextInFocusChain: PySide 6.9 makes each widget the owner of the next, and then loses them.
-        inside = filter(self.isAncestorOf, self.findChildren(QWidget))  # which leaves out drop-down lists
+        inside = _in_reading_order(self)
         stops = [each for each in inside if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not each.focusProxy()]
         for first, second in pairwise([self._lead, *stops]):
             self.setTabOrder(first, second)
+
+
+def _in_reading_order(widget: QWidget) -> Iterator[QWidget]:
+    """Everything inside it, apart from windows such as drop-down lists."""
+    children = widget.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    if isinstance(widget, QSplitter):
+        children.sort(key=widget.indexOf)
+    elif isinstance(widget, QTabWidget):
+        children.sort(key=lambda child: not isinstance(child, QTabBar))
+    for child in children:
+        if not child.isWindow():
+            yield child
+            yield from _in_reading_order(child)
 
 
 class Sections(QTabWidget):

@@ -111,7 +111,7 @@ def test_every_control_is_named_reachable_and_fits_a_small_screen(qtbot, window,
                 and not isinstance(widget.parent(), QAbstractItemView)
             ):
                 assert widget.accessibleName() or widget.text(), widget
-                assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus, widget
+                assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus, (widget.accessibleName(), widget.parent())
 
 
 def test_the_tab_key_crosses_the_panes_from_left_to_right(qtbot, window, session):

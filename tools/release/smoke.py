@@ -78,7 +78,7 @@ def check_commands(program: Sequence[str], folder: Path, cohort: pd.DataFrame) -
 
 
 def check_window(program: Sequence[str], folder: Path) -> None:
-    """On an X display of its own: open, train, every tab and the patient dialog, with no error."""
+    """On an X display of its own: open, train, every page and the patient dialog, with no error."""
 
     def xdotool(*arguments: str) -> list[str]:
         return subprocess.run(["xdotool", *arguments], capture_output=True, text=True).stdout.splitlines()
@@ -98,7 +98,7 @@ def check_window(program: Sequence[str], folder: Path) -> None:
     wait_until(lambda: "cohort" in "".join(titles()), 60)
     time.sleep(3)  # for the plots, which load after the window shows
     xdotool("search", "--onlyvisible", "--name", "cohort", "windowfocus", "--sync")
-    for key in ("F5", *["ctrl+Tab"] * 6, "ctrl+n"):
+    for key in ("F5", *(f"ctrl+{page}" for page in (1, 3, 4, 5, 6, 2)), "ctrl+n"):
         time.sleep(1.5)
         xdotool("key", key)
     wait_until(lambda: len(titles()) >= 2, 20)
