@@ -71,6 +71,8 @@ class Workspace(QWidget):
     def go_to(self, page: str, section: str = "") -> QWidget:
         self.current = page
         self.buttons[page].setChecked(True)
+        if any(each.hasFocus() for each in self.buttons.values()):
+            self.buttons[page].setFocus()
         self.strip.offer_training(page != "train")
         for part in (self.side_bar, self.strip):
             part.setVisible(self.session.table is not None)
@@ -103,7 +105,6 @@ class Workspace(QWidget):
         if step and event.modifiers() & Qt.KeyboardModifier.ControlModifier and self.side_bar.isVisible():
             pages = list(PAGES)
             self.go_to(pages[(pages.index(self.current) + step) % len(pages)])
-            self.buttons[self.current].setFocus()
         else:
             super().keyPressEvent(event)
 

@@ -51,7 +51,7 @@ def draw_costs(plot: Plot, runs: Sequence[Run], marked: tuple[int, float] | None
         bottom, top = np.floor(bottom), np.ceil(top)
         powers = np.arange(bottom, top + 1, 1 + (top - bottom) // 6)
         plot.y_axis.name_ticks([(power, number(10**power)) for power in powers])
-    x_name = _("Step (log scale)") if log_steps else _("Step")
+    x_name = _("Steps (log scale)") if log_steps else _("Steps")
     y_name = _("Cost (log scale)") if log_costs else _("Cost")
     plot.set_axes(x_name, y_name, (0, float(along(max(longest, 1)))), (bottom, top), padding=0.07)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
 from gui.widgets.basics import column, fold_toggle
@@ -19,7 +20,7 @@ class Folds(QWidget):
         layout = column(grid, spacing=6)
         self.setLayout(layout)
         for position, (toggle, (_title, make)) in enumerate(zip(self.toggles, folds, strict=True)):
-            grid.addWidget(toggle, *divmod(position, COLUMNS))
+            grid.addWidget(toggle, *divmod(position, COLUMNS), Qt.AlignmentFlag.AlignLeft)
             layout.addWidget(content := Lazy(make, self.toggles[-1]))
             content.hide()
             toggle.toggled.connect(partial(self._toggled, toggle, content))

@@ -111,7 +111,12 @@ def test_every_control_is_named_reachable_and_fits_a_small_screen(qtbot, window,
                 and not isinstance(widget.parent(), QAbstractItemView)
             ):
                 assert widget.accessibleName() or widget.text(), widget
-                assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus, (widget.accessibleName(), widget.parent())
+                # The side bar is one stop, with arrow keys. N/A is typed as a question mark.
+                has_other_keys = widget.property("role") in ("side", "unavailable")
+                assert has_other_keys or widget.focusPolicy() & Qt.FocusPolicy.TabFocus, (
+                    widget.accessibleName(),
+                    widget.parent(),
+                )
 
 
 def test_the_tab_key_crosses_the_panes_from_left_to_right(qtbot, window, session):

@@ -4,7 +4,15 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLineEdit,
+    QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from engine.formatting import listed
 from engine.i18n import _
@@ -16,9 +24,9 @@ from gui.session import Session
 from gui.widgets.basics import Choice, Elided, button, column, holding, label, row, with_name
 
 ROW_HEIGHT = 24
-FEWEST_ROWS_SHOWN = 5
-OTHER_CONTROLS_HEIGHT = 430  # of the training panel
-WIDTHS = {FORM: 84, STEP: 46, FORCED: 44}
+FEWEST_ROWS_SHOWN = 3
+SEARCHED_FROM = 6  # candidates
+WIDTHS = {FORM: 84, STEP: 52, FORCED: 44}
 
 
 class PredictorsPanel(Panel):
@@ -27,7 +35,6 @@ class PredictorsPanel(Panel):
         self.outcome, self.positive = Choice(_("Outcome")), Elided("muted")
         self.outcome.activated.connect(self._choose_outcome)
         self.positive.setMaximumWidth(110)
-        self._room = FEWEST_ROWS_SHOWN
         self.count = label(role="strong")
         self.search = with_name(QLineEdit(placeholderText=_("Search")), _("Search the predictors"))
         self.search.textChanged.connect(self.refresh)
@@ -53,6 +60,8 @@ class PredictorsPanel(Panel):
         view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         view.setEditTriggers(QTableView.EditTrigger.AnyKeyPressed | QTableView.EditTrigger.EditKeyPressed)
         view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it takes what room is left
+        view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         view.clicked.connect(self._edit)
         view.verticalHeader().hide()
         view.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
@@ -75,17 +84,13 @@ class PredictorsPanel(Panel):
         candidates = _candidates(table, (session.spec.holdout,))
         text = _("Predictors {chosen:,}/{total:,}")
         self.count.setText(text.format(chosen=len(table.predictors), total=len(candidates)))
-        self.tools.setVisible(len(candidates) > FEWEST_ROWS_SHOWN or bool(self.search.text()))
+        self.tools.setVisible(len(candidates) >= SEARCHED_FROM or bool(self.search.text()))
         wanted = self.search.text().strip().casefold()
         self.rows.show_columns([name for name, title in candidates.items() if wanted in f"{name} {title}".casefold()])
         self.view.setColumnHidden(FORCED, not session.spec.workflow.selection.chain)
-        rows_height = ROW_HEIGHT * min(len(candidates), self._room)
-        self.view.setFixedHeight(self.view.horizontalHeader().sizeHint().height() + rows_height + 2)
-
-    def fit_into(self, height: int) -> None:
-        """The list grows with the training panel, whose `height` this is."""
-        self._room = max((height - OTHER_CONTROLS_HEIGHT) // ROW_HEIGHT - 1, FEWEST_ROWS_SHOWN)
-        self.outdate()
+        frame = self.view.horizontalHeader().sizeHint().height() + 2
+        self.view.setMinimumHeight(frame + ROW_HEIGHT * min(len(candidates), FEWEST_ROWS_SHOWN))
+        self.view.setMaximumHeight(frame + ROW_HEIGHT * len(candidates))
 
     def _edit(self, index: QModelIndex) -> None:
         if index.flags() & Qt.ItemFlag.ItemIsEditable:

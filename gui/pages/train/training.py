@@ -3,7 +3,6 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel
 
 from engine.evaluation.confusion import Confusion
@@ -43,6 +42,7 @@ class TrainingPanel(Panel):
         )
         self.solver_toggle = self.folds.toggles[-1]
         settings = column(self.predictors, self.folds, None, spacing=6)
+        settings.setStretchFactor(self.predictors, 100)
         settings.setContentsMargins(12, 8, 10, 4)
         self._area = scrolling(settings)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -74,9 +74,6 @@ class TrainingPanel(Panel):
         tested = session.test_confusion
         self.tiles[0].show_accuracy(_("Test accuracy ({count:,.0f} patients)"), tested, prominent=True)
         self.tiles[1].show_accuracy(_("Training accuracy ({count:,.0f})"), session.confusion, not tested)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.predictors.fit_into(self.height())
 
     def _keep_fold_in_view(self) -> None:
         if any(toggle.isChecked() for toggle in self.folds.toggles):

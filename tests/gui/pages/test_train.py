@@ -172,7 +172,7 @@ def test_presets_fill_the_table_of_runs_and_overlay_them(qtbot, window, session,
         assert [float(part.strip("'")) for part in run[7].split(",")] == pytest.approx(expected, rel=1e-3)
 
     plots = [named(window, name) for name in ("Cost at each step", "Decision boundary")]
-    assert plots[0].view.height() > 170 and plots[0].x_axis.labelText == "Step (log scale)"
+    assert plots[0].view.height() > 170 and plots[0].x_axis.labelText == "Steps (log scale)"
     assert all("2 Descent" in [text for _key, text in plot.key.entries] for plot in plots)
     page.runs.content.table.setCurrentCell(1, 0)
     qtbot.keyClick(page.runs.content.table, Qt.Key.Key_Space)
