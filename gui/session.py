@@ -30,6 +30,8 @@ from gui.playback import Playback
 PAUSE_MS = 150  # before validating: the new fit is painted first, and a slider may still be moving
 NO_ROWS = np.zeros(0, dtype=np.intp)
 
+Trained = tuple[Fit, Floats, Scored | None, tuple[str, ...]]
+
 
 @dataclass(frozen=True)
 class View:
@@ -38,6 +40,14 @@ class View:
     x: str = ""
     y: str = ""
     held: dict[str, float] = field(default_factory=dict)
+
+
+def _fitted(analysis: Analysis) -> Trained:
+    """All that the window reads as soon as training ends."""
+    fit = analysis.fit
+    if fit.model.training.converged:
+        analysis.model_so_far  # noqa: B018 (its first reading is slow)
+    return fit, analysis.risks, validation_set.of(analysis), strongest_first(fit)
 
 
 class Session(Document):
@@ -262,14 +272,14 @@ class Session(Document):
         self.playback.begin(self.spec.workflow.recipe, analysis.trace)
         self.tasks.start(
             "train",
-            lambda: (analysis.fit, analysis.risks, validation_set.of(analysis), strongest_first(analysis.fit)),
+            partial(_fitted, analysis),
             partial(self._trained, asked),
             _("Training…"),
             self._refused,
         )
         self._announce_fit()
 
-    def _trained(self, asked: bool, result: tuple[Fit, Floats, Scored | None, tuple[str, ...]]) -> None:
+    def _trained(self, asked: bool, result: Trained) -> None:
         self.fit, self.risks, self.test_set, self.strongest = result
         self.playback.end()
         if asked and not self.playback.streamed:
