@@ -75,7 +75,7 @@ def _figures(lines: Sequence[Line], side: Side, intercept: bool = False) -> list
         else:
             rows.append(("", "", "", "", _("Reference") if line.reference[BOTH.index(side)] else ""))
     headings = (Marked.of("*B*"), _("SE"), Marked.of("Wald *χ*²"), p_heading(), ratio_heading())
-    return [(heading, list(cells)) for heading, cells in zip(headings, zip(*rows, strict=True), strict=True)]
+    return [(heading, [row[at] for row in rows]) for at, heading in enumerate(headings)]
 
 
 def ratio_heading() -> str:

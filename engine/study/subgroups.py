@@ -50,9 +50,8 @@ def subgroup_effects(analysis: Analysis) -> SubgroupEffects | None:
     subgroup, codes = _as_category(column.variables[0], column.columns[0])
     if spec.exposure == subgroup.name or not (exposure := full.candidates.positions([spec.exposure])):
         raise Refusal(_("The exposure must be one of the predictors, and not the column of subgroups."))
-    others = [
-        at for at in full.lessons.positions if full.candidates.variables[at].name not in (spec.exposure, subgroup.name)
-    ]
+    used = {variable.name for at, variable in enumerate(full.model.variables) if at not in full.model.idle}
+    others = full.candidates.positions(used - {spec.exposure, subgroup.name})
     rest = full.candidates.with_predictors([*exposure, *others])
     # The subgroup comes second, so that if it repeats a later predictor, that one is set aside.
     variables, columns = (rest.variables[0], subgroup, *rest.variables[1:]), (rest.columns[0], codes, *rest.columns[1:])

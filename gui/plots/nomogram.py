@@ -211,7 +211,7 @@ class Chart(Sheet):
                 continue
             whole = self.scales.nomogram.axes[position].whole
             ticks = self._round_ticks(lane.values, xs, whole)
-            ends = [(float(xs[end]), fixed(lane.values[end], 0) if whole else _end(lane, end)) for end in (0, -1)]
+            ends = [(float(xs[end]), _end(lane, end)) for end in (0, -1)]
             if len(ticks) < 2:
                 ticks = self.small.uncrowded([*ends, *ticks])
             elif len(lanes) > 1:

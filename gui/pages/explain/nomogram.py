@@ -147,7 +147,7 @@ class NomogramPanel(ModelTab):
         prediction = predict(model, reading.values)
         total = [_("{points} points").format(points=fixed(sum(reading.points), 1))] if self.chart else []
         self.risk.setText(risk(prediction.probability))
-        self._details.setText(" · ".join([*total, interval_text(prediction)]) + "\n" + call_text(prediction))
+        self._details.setText(" · ".join([*total, interval_text(prediction), call_text(prediction)]))
         self.cautions.show_messages(("caution", "", finding.message) for finding in prediction.findings)
         moved = reading.values != self._shown.reading.values
         self._reset.setEnabled(moved)
