@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Values
 from ..cohort.cohort import Variable
+from ..cohort.gaps import gaps_of
 from ..errors import Refusal
 from ..formatting import number
 from ..i18n import _
@@ -193,11 +194,16 @@ class OddsRatios:
         odds, columns = self.between(position, effect, {partner: value}), self.fit.cohort.columns
         if not (self.model.variables[partner].levels or self.model.training_range.two_valued[partner]):
             return odds
-        seen: Values = np.unique(columns[position][columns[partner] == value])
-        if not effect.variable.levels:
-            return odds if np.count_nonzero(~np.isnan(seen)) > 1 else [UNKNOWN]
-        pairs = zip(effect.contrasts, odds, strict=True)
-        return [each if contrast.start in seen and contrast.to in seen else UNKNOWN for contrast, each in pairs]
+        return where_comparable(effect, odds, columns[position][columns[partner] == value])
+
+
+def where_comparable(effect: Effect, odds: list[LogOdds], column: Values) -> list[LogOdds]:
+    """The effect's odds ratios, less those that compare values which `column` does not hold."""
+    seen = np.unique(column[~gaps_of(column)])
+    if not effect.variable.levels:
+        return odds if len(seen) > 1 else [UNKNOWN]
+    pairs = zip(effect.contrasts, odds, strict=True)
+    return [each if contrast.start in seen and contrast.to in seen else UNKNOWN for contrast, each in pairs]
 
 
 def _compared(variable: Variable, ranges: TrainingRange, position: int, curved: bool, step: float | None) -> Effect:

@@ -10,16 +10,17 @@ from ..arrays import Values
 from ..cohort.cohort import Cohort, Variable
 from ..errors import Refusal
 from ..explain.contributions import value_text
-from ..explain.effects import Effect, OddsRatios
+from ..explain.effects import UNKNOWN, Effect, OddsRatios, where_comparable
 from ..explain.italics import Marked
-from ..explain.lines import Line, ratio_cells
+from ..explain.lines import FIRTH, Line, ratio_cells
 from ..explain.odds_tables import ratio_heading
 from ..explain.readouts import INDENT, Readout, p_heading
 from ..formatting import UNDEFINED, listed, p_value
 from ..i18n import _
 from ..model.fitting import fit
-from ..model.inference import ChiSquare, joint_test
+from ..model.inference import ChiSquare, LogOdds, joint_test
 from ..parts import part
+from ..progress import checkpoint, subtask
 from ..table.names import sentences
 from ..workflow.recipe import Recipe
 from ..workflow.workflow import Workflow
@@ -29,20 +30,28 @@ MOST_LEVELS = 20
 
 
 @dataclass(frozen=True)
+class Level:
+    name: str
+    rows: int
+    events: int
+    odds: tuple[LogOdds, ...]  # for each of the exposure's contrasts
+    firth: bool = False
+
+
+@dataclass(frozen=True)
 class SubgroupEffects:
     subgroup: Variable
-    effect: Effect  # of the exposure; each contrast's `within` has one entry per level
-    overall: Effect  # on the same patients, with no interaction
-    sizes: tuple[tuple[int, int], ...]  # per level, its patients and events
+    effect: Effect  # the exposure, and which of its values are compared
+    everyone: Level
+    levels: tuple[Level, ...]
     interaction: ChiSquare | None
     adjusted_for: tuple[Variable, ...]
     left_out: int  # patients whose subgroup is not known
-    firth: bool
 
 
 @part(Analysis.first_fit, "subgroup", "exposure", "steps")
 def subgroup_effects(analysis: Analysis) -> SubgroupEffects | None:
-    """From one unpenalised model: the final predictors, the subgroup, and its interaction with the exposure."""
+    """Each level has its own unpenalised fit of the final predictors. One fit to everyone tests the interaction."""
     spec, full = analysis.spec, analysis.first_fit
     if not (spec.subgroup and spec.exposure):
         return None
@@ -62,24 +71,44 @@ def subgroup_effects(analysis: Analysis) -> SubgroupEffects | None:
     plain = Recipe(
         splines=splines, knots=own.knots, penalty="firth" if own.penalty == "firth" else "none", seed=own.seed
     )
-    crossed, common = (
-        OddsRatios(fit(cohort, Workflow(recipe, gaps=full.workflow.gaps), profiles=False))
-        for recipe in (replace(plain, interactions=((spec.exposure, subgroup.name),)), plain)
-    )
-    model = crossed.model
-    if model.variables[:2] != variables[:2] or not crossed.surface.partners(0):
+    workflow = Workflow(plain, gaps=full.workflow.gaps)
+    common = fit(cohort, workflow, profiles=False)
+    crossed_recipe = replace(plain, interactions=((spec.exposure, subgroup.name),))
+    crossed = fit(cohort, replace(workflow, recipe=crossed_recipe), profiles=False).model
+    products = [term for term in crossed.design.terms if len(term) > 1]
+    if crossed.variables[:2] != variables[:2] or not products:
         message = _("“{exposure}” does not vary within enough levels of “{subgroup}” to compare them.")
         raise Refusal(message.format(exposure=variables[0].title, subgroup=subgroup.title))
+    effect, levels = OddsRatios(common).effect(0, dict(spec.steps)), []
+    for code, name in enumerate(subgroup.levels):
+        checkpoint(code / len(subgroup.levels))
+        with subtask():
+            levels.append(_level(name, rest.take(np.flatnonzero(codes == code)), workflow, effect))
+    everyone = tuple(contrast.multivariable for contrast in effect.contrasts)
     return SubgroupEffects(
         subgroup,
-        crossed.effect(0, dict(spec.steps)),
-        common.effect(0, dict(spec.steps)),
-        _sizes(cohort, len(subgroup.levels)),
-        joint_test(model, [term for term in model.design.terms if len(term) > 1]),
-        model.variables[2:],
+        effect,
+        Level("", len(cohort), cohort.events, everyone, common.model.training.method == "firth"),
+        tuple(levels),
+        joint_test(crossed, products),
+        common.model.variables[2:],
         len(codes) - len(cohort),
-        model.training.method == "firth",
     )
+
+
+def _level(name: str, cohort: Cohort, workflow: Workflow, effect: Effect) -> Level:
+    """A fit of its own. A level that is too small for one has no odds ratios."""
+    level = Level(name, len(cohort), cohort.events, (UNKNOWN,) * len(effect.contrasts))
+    if not 0 < level.events < level.rows:
+        return level
+    try:
+        fitted = fit(cohort, workflow, profiles=False)
+    except Refusal:
+        return level
+    if fitted.model.variables[0] != effect.variable or not fitted.model.training.converged:
+        return level
+    odds = where_comparable(effect, OddsRatios(fitted).between(0, effect), cohort.columns[0])
+    return replace(level, odds=tuple(odds), firth=fitted.model.training.method == "firth")
 
 
 def _as_category(variable: Variable, values: Values) -> tuple[Variable, Values]:
@@ -93,20 +122,16 @@ def _as_category(variable: Variable, values: Values) -> tuple[Variable, Values]:
     return variable, values
 
 
-def _sizes(cohort: Cohort, levels: int) -> tuple[tuple[int, int], ...]:
-    counts = np.bincount(2 * cohort.columns[1] + cohort.diseased, minlength=2 * levels).reshape(-1, 2).tolist()
-    return tuple((without + events, events) for without, events in counts)
-
-
 def subgroup_lines(result: SubgroupEffects) -> list[tuple[Line, tuple[int, int] | None]]:
     """Each with its patients and events. Every contrast has a heading, a line for everyone, and one for each level."""
     effect, lines = result.effect, list[tuple[Line, tuple[int, int] | None]]()
-    total = sum(rows for rows, _events in result.sizes), sum(events for _rows, events in result.sizes)
-    for contrast, common in zip(effect.contrasts, result.overall.contrasts, strict=True):
+    for row, contrast in enumerate(effect.contrasts):
         heading = _("{predictor}, {change}").format(predictor=effect.variable.title, change=effect.describe(contrast))
-        lines += [(Line(heading), None), (Line(INDENT + _("Everyone"), multivariable=common.multivariable), total)]
-        strata = zip(contrast.within, result.sizes, strict=False)
-        lines += [(Line(INDENT + stratum.text, multivariable=stratum.odds), size) for stratum, size in strata]
+        lines.append((Line(heading), None))
+        for level in (result.everyone, *result.levels):
+            name = _("Everyone") if level is result.everyone else f"{result.subgroup.title} = {level.name}"
+            line = Line(INDENT + name + FIRTH * level.firth, multivariable=level.odds[row])
+            lines.append((line, (level.rows, level.events)))
     return lines
 
 
@@ -121,7 +146,7 @@ def subgroup_table(result: SubgroupEffects) -> Readout:
     notes = [
         _("Adjusted for {names}.").format(names=names) if names else "",
         _("The interaction's Wald test, not each level's own p, says whether the levels differ."),
-        _("These are Firth's estimates.") if result.firth else "",
+        _("‡ By Firth's method.") * any(level.firth for level in (result.everyone, *result.levels)),
         _("Patients left out for lack of a subgroup: {count:,}.").format(count=result.left_out) * bool(result.left_out),
     ]
     title = _("Odds ratio of {exposure} by {subgroup}")
@@ -144,13 +169,13 @@ def subgroup_table(result: SubgroupEffects) -> Readout:
 def subgroup_record(result: SubgroupEffects) -> dict[str, Any]:
     levels = [
         {
-            "level": level,
+            "level": level.name,
             "change": result.effect.describe(contrast),
-            "rows": rows,
-            "events": events,
-            **{name: getattr(stratum.odds, name) for name in ("odds_ratio", "low", "high", "p")},
+            "rows": level.rows,
+            "events": level.events,
+            **{name: getattr(level.odds[row], name) for name in ("odds_ratio", "low", "high", "p")},
         }
-        for contrast in result.effect.contrasts
-        for level, stratum, (rows, events) in zip(result.subgroup.levels, contrast.within, result.sizes, strict=False)
+        for row, contrast in enumerate(result.effect.contrasts)
+        for level in result.levels
     ]
     return {"subgroups": levels, "interaction_p": result.interaction and result.interaction.p}

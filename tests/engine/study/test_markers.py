@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,10 +7,11 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
+from cli.app import run
 from engine import api
 from engine.study.marker_table import marker_table
 from engine.study.markers import markers
-from tests.engine.cohorts import clinic
+from tests.engine.cohorts import RECORDED, clinic
 
 
 def compared(frame, **options):
@@ -56,3 +59,10 @@ def test_a_model_padded_with_noise_does_not_beat_its_only_true_marker():
         frame["y"] = (random.random(200) < expit(frame.x0)).astype(int)
         gains.append(compared(frame, markers="x0", folds=10, repeats=2).markers[0].against_model.difference)
     assert np.mean(gains) < 0 and max(gains) < 0.03
+
+
+def test_the_command_gives_pythons_numbers(capsys):
+    assert run(["markers", str(RECORDED / "clinic.csv"), "--markers", "marker", "--json"]) == 0
+    (printed,) = json.loads(capsys.readouterr().out)["markers"]
+    (expected,) = api.train(clinic(), markers="marker").markers().to_dict("records")
+    assert printed == expected

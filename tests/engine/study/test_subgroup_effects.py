@@ -17,8 +17,8 @@ def result(frame, **options):
 def test_levels_and_interaction_match_statsmodels(predictors):
     frame = clinic()
     record = subgroup_record(result(frame, predictors=predictors, subgroup="stage", exposure="age", step="age=10"))
-    peer = smf.logit("y ~ stage + marker + stage:age", frame).fit(disp=0)
-    limits = np.exp(10 * peer.conf_int().filter(like=":age", axis=0))
+    peers = [smf.logit("y ~ age + marker", group).fit(disp=0) for _stage, group in frame.groupby("stage")]
+    limits = [np.exp(10 * peer.conf_int().loc["age"]) for peer in peers]
     assert_allclose([(level["low"], level["high"]) for level in record["subgroups"]], limits, rtol=1e-6)
     assert [level["rows"] for level in record["subgroups"]] == frame.groupby("stage").size().tolist()
     tests = smf.logit("y ~ stage * age + marker", frame).fit(disp=0).wald_test_terms(scalar=True).table
@@ -47,3 +47,11 @@ def test_gaps_in_the_predictors_are_imputed():
 def test_unusable_subgroups_are_refused(subgroup, words):
     with pytest.raises(Refusal, match=words):
         result(clinic(), subgroup=subgroup, exposure="smoker")
+
+
+def test_a_level_without_events_or_without_a_category_has_no_figure():
+    frame = clinic().assign(ward=np.resize(["A", "B", "C"], 300))
+    frame.loc[frame.ward == "A", "y"] = 0
+    frame.loc[(frame.ward == "B") & (frame.stage == "II"), "stage"] = "I"
+    levels = subgroup_record(result(frame, predictors="age,stage", subgroup="ward", exposure="stage"))["subgroups"]
+    assert np.isnan([level["odds_ratio"] for level in levels]).tolist() == [1, 1, 0, 1, 0, 0]
