@@ -6,11 +6,13 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
+from engine.errors import Refusal
 from engine.files import replacing
 from engine.i18n import _
-from gui.dialogs.prompts import choose_target
-from gui.plots.export import Size, as_image, as_pdf, as_svg, encoded
+from gui.dialogs.prompts import choose_target, present, tell
+from gui.plots.export import FORMATS, Artwork, Format, as_image, file_bytes, rendered
 from gui.plots.plot import Drawing, Plot
+from gui.plots.style import CHART_WIDTH, OBLONG, SQUARE, FigureStyle, Size, common_style
 from gui.tasks import Tasks
 from gui.theme import colours
 from gui.widgets.basics import column, icon_button, label, row
@@ -23,6 +25,7 @@ class Figure(QWidget):
         super().__init__()
         self._tasks, self.name = tasks, name
         self.drawing: Drawing | None = None
+        self._own_style: FigureStyle | None = None
         self.plot = Plot(colours())
         self.plot.setMinimumHeight(height)
         self.plot.setAccessibleName(name)
@@ -32,6 +35,7 @@ class Figure(QWidget):
         menu = QMenu(self)
         menu.addAction(_("Copy picture"), self.copy)
         menu.addAction(_("Save picture…"), self.save)
+        menu.addAction(_("Size, font and colour…"), self.choose_style)
         self.export_button.setMenu(menu)
         self.heading = row(*([label(name, "heading")] if titled else []), None, self.export_button, spacing=4)
         layout = column(self.heading, self.plot, self.caption, spacing=2)
@@ -50,31 +54,52 @@ class Figure(QWidget):
 
     def copy(self) -> None:
         if self.drawing:
-            QGuiApplication.clipboard().setImage(as_image(self.drawing, self._page(), 300))
+            size, style = self._fitted(self._style)
+            QGuiApplication.clipboard().setImage(as_image(self.drawing, size, 300, style))
 
     def save(self) -> None:
-        resolutions = {
-            f"{kind} {dpi} dpi": (suffix, dpi)
-            for kind, suffix in (("PNG", ".png"), ("TIFF", ".tiff"))
-            for dpi in (300, 600)
-        }
-        kinds = {name: suffix for name, (suffix, _dpi) in resolutions.items()} | {"SVG": ".svg", "PDF": ".pdf"}
-
-        def chosen(path: Path, kind: str) -> None:
-            self.save_as(path, resolutions[kind][1] if kind in resolutions else 300)
-
-        choose_target(self, _("Save picture"), self.name, kinds, chosen)
-
-    def save_as(self, path: Path, dpi: int) -> None:
         if self.drawing:
-            vector = {".svg": as_svg, ".pdf": as_pdf}.get(path.suffix.lower())
-            picture = vector(self.drawing, self._page()) if vector else as_image(self.drawing, self._page(), dpi)
-            self._tasks.write(path, partial(_write, picture, path))
+            save_picture(self, self._tasks, self.name, self.drawing, *self._fitted(self._style))
 
-    def _page(self) -> Size:
-        return max(self.plot.width(), 420), max(self.plot.height(), 320)
+    def choose_style(self) -> None:
+        from gui.dialogs.figure_style import FigureStyleDialog
+
+        if self.drawing:
+            present(FigureStyleDialog(self, self.drawing, self._fitted, self._style, self._set_style))
+
+    def _set_style(self, style: FigureStyle | None) -> None:
+        self._own_style = style
+
+    @property
+    def _style(self) -> FigureStyle:
+        return self._own_style or common_style()
+
+    def _fitted(self, style: FigureStyle) -> tuple[Size, FigureStyle]:
+        """A figure has its size on screen until the user gives it one, which then holds in any window."""
+        plot = self.plot
+        in_rows, usual = not plot.x_axis.isVisible(), (max(plot.width(), 420), max(plot.height(), 320))
+        if in_rows:
+            usual = CHART_WIDTH if style.width else usual[0], plot.height()
+        elif plot.x_axis.wording and plot.y_axis.wording:
+            usual = SQUARE
+        elif style.width:
+            usual = OBLONG
+        return style.fitted(usual, in_rows)
 
 
-def _write(picture: bytes | QImage, path: Path) -> None:
+def save_picture(parent: QWidget, tasks: Tasks, name: str, artwork: Artwork, size: Size, style: FigureStyle) -> None:
+    """Ask where and in which format, and save it."""
+
+    def chosen(path: Path, format_name: str) -> None:
+        kind = Format(path.suffix.lower(), FORMATS[format_name].dpi)
+        try:
+            tasks.write(path, partial(write_picture, rendered(artwork, size, style, kind), kind, path))
+        except Refusal as refusal:
+            tell(parent, refusal)
+
+    choose_target(parent, _("Save picture"), name, {text: kind.suffix for text, kind in FORMATS.items()}, chosen)
+
+
+def write_picture(picture: bytes | QImage, kind: Format, path: Path) -> None:
     with replacing(path) as stream:
-        stream.write(picture if isinstance(picture, bytes) else encoded(picture, path.suffix.lower()[1:]))
+        stream.write(file_bytes(picture, kind))

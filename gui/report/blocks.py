@@ -1,32 +1,37 @@
 """A report as data, with the page measurements that its Word and PDF forms share. Lengths are in 96ths of an inch."""
 
+import math
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from PySide6.QtGui import QFont, QFontMetricsF
 
-from engine.explain.readouts import Readout
-from engine.i18n import _
+from engine.explain.italics import Marked
+from engine.explain.readouts import Readout, Span
+from engine.i18n import _, language
 from engine.progress import checkpoint
-from gui.plots.export import Size
+from gui.plots.export import LETTER_HEIGHT, Artwork, Panels
 from gui.plots.plot import Drawing
+from gui.plots.style import PLAIN, FigureStyle, Size
 from gui.theme import LIGHT, font
 
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 794, 1123, 76  # A4
 TEXT_WIDTH = PAGE_WIDTH - 2 * MARGIN
 TALLEST_FIGURE = 850  # leaves room for a heading and a caption
 SMALLEST_SCALE = 0.55  # at which a figure's labels can still be read
-CELL_PADDING = 5
+PANEL_HEIGHT = 345
+CELL_PADDING = 4
 NARROWEST_LABELS = 85
 LINE_SPACING = 1.3
 SHORT_TABLE = 14  # rows; such a table is not split between pages
 TYPEFACES = ["Arial", "Liberation Sans", "Nimbus Sans"]  # all of the same widths
 
-Kind = Literal["title", "heading", "body", "bullet", "equation", "caption", "cell", "note"]
+Kind = Literal["title", "heading", "body", "bullet", "equation", "caption", "legend", "cell", "small cell", "note"]
 
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
+_SYMBOL = re.compile(r"(?<![A-Za-z0-9_])[Ppn](?= ?[<=>≥≤值])")  # in a sentence, as in P < 0.05
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
@@ -54,8 +59,10 @@ LOOKS: dict[Kind, Look] = {
     "bullet": Look(14, before=4, after=4, indent=18),
     "equation": Look(12, after=3, indent=24),
     "caption": Look(12, before=14, after=5, bold=True, leads=True),
+    "legend": Look(12, before=4, after=14),
     "cell": Look(12, before=3, after=3),
-    "note": Look(12, before=4, after=8, colour=LIGHT.muted),
+    "small cell": Look(10, before=3, after=3),
+    "note": Look(11, before=4, after=8),
 }
 
 
@@ -65,6 +72,7 @@ class Paragraph:
     kind: Kind = "body"
     lead: str = ""  # in bold, before the text
     held: bool = False  # on the same page as what follows, even if its kind does not lead
+    centred: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,8 @@ class Grid:
     labels: int
     widths: tuple[float, ...]
     noted: bool  # a note follows
+    spans: tuple[Span, ...] = ()  # in a line above the header
+    kind: Kind = "cell"
 
     def leads(self, row: int) -> bool:
         """Whether the row stays on the same page as what follows."""
@@ -85,14 +95,23 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    drawing: Drawing
-    size: Size  # as drawn
-    scale: float  # from there to the page
+    drawing: Artwork
+    usual: Size
+    in_rows: bool  # see `FigureStyle.fitted`
     name: str
+    note: str
+    size: Size  # as drawn
+    style: FigureStyle
 
     @property
     def on_page(self) -> tuple[float, float]:
-        return self.size[0] * self.scale, self.size[1] * self.scale
+        """A figure that is too large for the page is shrunk to it."""
+        scale = min(self.style.scale, TEXT_WIDTH / self.size[0], TALLEST_FIGURE / self.size[1])
+        return self.size[0] * scale, self.size[1] * scale
+
+    @property
+    def reduction(self) -> float:
+        return self.on_page[0] / (self.size[0] * self.style.scale)
 
 
 Block = Paragraph | Grid | Picture
@@ -101,70 +120,127 @@ Block = Paragraph | Grid | Picture
 class Report:
     """Numbers its tables and figures, and keeps out characters that a document cannot hold."""
 
-    def __init__(self, title: str) -> None:
-        self.title = printable(title)
+    def __init__(self, title: str, style: FigureStyle = PLAIN) -> None:
+        self.title, self.style = printable(title), style
         self.blocks: list[Block] = [Paragraph(self.title, "title")]
+        self.tables: list[Readout] = []
+        self.starts: dict[str, Block] = {}  # the first block of each part, by its id
+        self._chinese = language() != "en"  # its journals centre a caption, and set a figure's note apart
 
     @property
     def pictures(self) -> list[Picture]:
         return [block for block in self.blocks if isinstance(block, Picture)]
 
     def write(self, text: str, kind: Kind = "body", lead: str = "", held: bool = False) -> None:
-        self.blocks.append(Paragraph(printable(text), kind, printable(lead), held))
+        text = printable(text) if kind == "equation" else _with_italic_symbols(printable(text))
+        self.blocks.append(Paragraph(text, kind, printable(lead), held, self._chinese and kind == "caption"))
+
+    def insert(self, heading: Block, paragraphs: Iterable[tuple[str, str]]) -> None:
+        """Leads and their texts, under a heading that was written earlier."""
+        place = 1 + next(place for place, block in enumerate(self.blocks) if block is heading)
+        self.blocks[place:place] = [
+            Paragraph(_with_italic_symbols(printable(text)), lead=printable(lead)) for lead, text in paragraphs
+        ]
 
     def heading(self, text: str) -> None:
         checkpoint()
         self.write(text, "heading")
 
-    def table(self, readout: Readout) -> None:
-        number = 1 + sum(isinstance(block, Grid) for block in self.blocks)
-        self.write(_("Table {number}. {title}").format(number=number, title=readout.title), "caption")
-        rows = tuple(tuple(map(printable, row)) for row in (readout.header, *readout.rows))
-        rows = tuple((*row[: readout.labels], *map(_with_whole_intervals, row[readout.labels :])) for row in rows)
-        self.blocks.append(Grid(rows, readout.labels, _column_widths(rows, readout.labels), bool(readout.note)))
+    def table(self, readout: Readout | None) -> None:
+        """None is a table that does not apply."""
+        if readout is None:
+            return
+        labels = readout.labels
+        header, *rows = (tuple(map(printable, row)) for row in (readout.header, *readout.rows))
+        spans = tuple(replace(span, text=printable(span.text)) for span in readout.spans)
+        title = _("Table {number}. {title}").format(number=len(self.tables) + 1, title=printable(readout.title))
+        self.tables.append(Readout(title, header, tuple(rows), printable(readout.note), labels, spans))
+        cells = tuple((*row[:labels], *map(_with_whole_intervals, row[labels:])) for row in (header, *rows))
+        kind, widths = _column_widths(cells, labels)
+        self.write(title, "caption")
+        self.blocks.append(Grid(cells, labels, widths, bool(readout.note), spans, kind))
         if readout.note:
-            self.write(readout.note, "note")
+            self.write(_("Note: {text}").format(text=readout.note), "note")
 
-    def figure(self, title: str, note: str, drawing: Drawing, height: int, width: int = TEXT_WIDTH) -> None:
-        """A figure too tall for a page is drawn wider, and shrunk."""
-        scale = min(TALLEST_FIGURE / height, 1)
-        if scale < SMALLEST_SCALE:
+    def figure(self, title: str, note: str, drawing: Artwork, height: int, width: int | None = None) -> None:
+        """Without a width it is a chart in rows, as wide as the text. One too tall for a page is drawn wider."""
+        shrinking = min(TALLEST_FIGURE / height, 1)
+        if shrinking < SMALLEST_SCALE:
             self.write(_("{title}: too large to print on one page. See it in the window.").format(title=title))
             return
-        self.write(_("Figure {number}. {title}").format(number=len(self.pictures) + 1, title=title), "caption")
-        self.blocks.append(Picture(drawing, (round(width / scale), height), scale, printable(title)))
-        self.write(note, "note")
+        usual, in_rows = (round((width or TEXT_WIDTH) / shrinking), height), width is None
+        caption = _("Figure {number}. {title}").format(number=len(self.pictures) + 1, title=printable(title))
+        fitted = self.style.fitted(usual, in_rows)
+        self.blocks.append(Picture(drawing, usual, in_rows, printable(title), printable(note), *fitted))
+        if not self._chinese:
+            self.write(note, "legend", f"{caption}. ")
+            return
+        if note:
+            self.write(_("Note: {text}").format(text=note), "note", held=True)
+        self.blocks.append(Paragraph("", "legend", caption, centred=True))
+
+    def panels(self, title: str, note: str, drawings: Sequence[Drawing], height: int = PANEL_HEIGHT) -> None:
+        """Lettered, two to a row. A single drawing needs no letter."""
+        if len(drawings) == 1:
+            self.figure(title, note, drawings[0], height, round(TEXT_WIDTH * 2 / 3))
+        else:
+            rows = math.ceil(len(drawings) / 2)
+            self.figure(title, note, Panels(tuple(drawings)), rows * (height + LETTER_HEIGHT), TEXT_WIDTH)
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(" ", text)
+    return _respelt(text, _UNPRINTABLE.sub(" ", text))
 
 
 def _with_whole_intervals(text: str) -> str:
     """A cell that must wrap does so before its bracket."""
-    return _BRACKETED.sub(lambda found: found[0].replace(" ", "\xa0"), text)
+    return _respelt(text, _BRACKETED.sub(lambda bracket: bracket[0].replace(" ", "\xa0"), text))
 
 
-def _column_widths(rows: tuple[tuple[str, ...], ...], labels: int) -> tuple[float, ...]:
-    """If the table is too wide its headings wrap first, then its labels, and its figures last."""
-    plain, bold = (QFontMetricsF(LOOKS["cell"].font(bold)) for bold in (False, True))
+def _respelt(text: str, letters: str) -> str:
+    """As many other letters, with the text's italics."""
+    return _marked(letters, text.slanted) if isinstance(text, Marked) else letters
+
+
+def _with_italic_symbols(text: str) -> str:
+    places = {symbol.start() for symbol in _SYMBOL.finditer(text)}
+    return _marked(text, tuple(place in places for place in range(len(text)))) if places else text
+
+
+def _marked(text: str, slanted: tuple[bool, ...]) -> Marked:
+    marked = Marked(text)
+    marked.slanted = slanted
+    return marked
+
+
+def _column_widths(rows: tuple[tuple[str, ...], ...], labels: int) -> tuple[Kind, tuple[float, ...]]:
+    """If the table is too wide its headings wrap first, then its type shrinks, then its labels wrap, then figures."""
+    needed, wanted = _measured(rows, "cell")
+    kind: Kind = "cell"
+    if sum(needed) > TEXT_WIDTH and sum(needed[labels:]) > TEXT_WIDTH / 2:
+        kind, (needed, wanted) = "small cell", _measured(rows, "small cell")
+    if sum(wanted) <= TEXT_WIDTH:
+        return kind, tuple(width + (TEXT_WIDTH - sum(wanted)) / len(wanted) for width in wanted)
+    if sum(needed) <= TEXT_WIDTH:
+        share = (TEXT_WIDTH - sum(needed)) / (sum(wanted) - sum(needed))
+        return kind, tuple(low + share * (high - low) for low, high in zip(needed, wanted, strict=True))
+    figures = needed[labels:]
+    if sum(figures) + NARROWEST_LABELS * labels <= TEXT_WIDTH:
+        return kind, (*_capped(needed[:labels], TEXT_WIDTH - sum(figures)), *figures)
+    return kind, _capped(needed, TEXT_WIDTH)
+
+
+def _measured(rows: tuple[tuple[str, ...], ...], kind: Kind) -> tuple[list[float], list[float]]:
+    """Each column's width with its heading wrapped, and with its heading on one line."""
+    plain, bold = (QFontMetricsF(LOOKS[kind].font(bold)) for bold in (False, True))
 
     def widest(metrics: QFontMetricsF, texts: Iterable[str]) -> float:
         checkpoint()
         return max(map(metrics.horizontalAdvance, texts), default=0) + 2 * CELL_PADDING + 3
 
     columns = list(zip(*rows, strict=True))
-    needed = [max(widest(bold, header.split(" ")), widest(plain, cells)) for header, *cells in columns]
-    wanted = [max(widest(bold, column[:1]), width) for column, width in zip(columns, needed, strict=True)]
-    if sum(wanted) <= TEXT_WIDTH:
-        return tuple(width + (TEXT_WIDTH - sum(wanted)) / len(wanted) for width in wanted)
-    if sum(needed) <= TEXT_WIDTH:
-        share = (TEXT_WIDTH - sum(needed)) / (sum(wanted) - sum(needed))
-        return tuple(low + share * (high - low) for low, high in zip(needed, wanted, strict=True))
-    figures = needed[labels:]
-    if sum(figures) + NARROWEST_LABELS * labels <= TEXT_WIDTH:
-        return (*_capped(needed[:labels], TEXT_WIDTH - sum(figures)), *figures)
-    return _capped(needed, TEXT_WIDTH)
+    needed = [max(widest(bold, re.split(" |(?=（)", header)), widest(plain, cells)) for header, *cells in columns]
+    return needed, [max(widest(bold, column[:1]), width) for column, width in zip(columns, needed, strict=True)]
 
 
 def _capped(widths: list[float], total: float) -> tuple[float, ...]:

@@ -13,6 +13,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Emu, Length, RGBColor
 
+from engine.explain.italics import runs
 from engine.i18n import language
 from engine.progress import checkpoint
 from gui.report.blocks import (
@@ -37,15 +38,17 @@ STYLES: dict[Kind, str] = {
     "bullet": "List Bullet",
     "equation": "Equation",
     "caption": "Caption",
+    "legend": "Figure Legend",
     "cell": "Table Text",
+    "small cell": "Small Table Text",
     "note": "Note",
 }
 TABLE_STYLE, FIGURE_STYLE = "Three-line Table", "Figure"
-# Per language: which Chinese any Chinese text is taken to be, and its font.
+# Per language: which Chinese any Chinese text is taken to be, its font, and the font of Latin letters and digits.
 SCRIPTS = {
-    "en": ("zh-CN", "Microsoft YaHei"),
-    "zh_CN": ("zh-CN", "Microsoft YaHei"),
-    "zh_TW": ("zh-TW", "Microsoft JhengHei"),
+    "en": ("zh-CN", "Microsoft YaHei", TYPEFACES[0]),
+    "zh_CN": ("zh-CN", "SimSun", "Times New Roman"),
+    "zh_TW": ("zh-TW", "PMingLiU", "Times New Roman"),
 }
 
 
@@ -56,7 +59,7 @@ def write_word(report: Report, images: Mapping[Picture, bytes], stream: BinaryIO
     for block in report.blocks:
         checkpoint()
         if isinstance(block, Grid):
-            _table(document, block, ids[STYLES["cell"]])
+            _table(document, block, ids[STYLES[block.kind]])
             continue
         paragraph = document.add_paragraph()
         if isinstance(block, Paragraph):
@@ -64,12 +67,21 @@ def write_word(report: Report, images: Mapping[Picture, bytes], stream: BinaryIO
             paragraph.paragraph_format.keep_with_next = block.held or None
             if block.lead:
                 paragraph.add_run(block.lead, "Strong")
-            paragraph.add_run(block.text)
+            if block.centred:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+            _add_text(paragraph, block.text)
         else:
             paragraph._p.style = ids[FIGURE_STYLE]
             shape = paragraph.add_run().add_picture(BytesIO(images[block]), *map(_length, block.on_page))
             shape._inline.docPr.set("descr", block.name)
     document.save(stream)
+
+
+def _add_text(paragraph: Any, text: str, bold: bool = False) -> None:
+    for piece, italic in runs(text):
+        run = paragraph.add_run(piece)
+        if italic or bold:
+            run.italic, run.bold = italic or None, bold or None
 
 
 def _length(pixels: float) -> Length:
@@ -107,10 +119,10 @@ def _blank(title: str) -> Any:
 
 
 def _set_fonts(styles: Any) -> None:
-    east_asian, typeface = SCRIPTS[language()]
+    east_asian, typeface, latin = SCRIPTS[language()]
     for fonts in styles.element.xpath("//w:rFonts"):
         fonts.attrib.clear()
-        for script, name in (("ascii", TYPEFACES[0]), ("hAnsi", TYPEFACES[0]), ("eastAsia", typeface)):
+        for script, name in (("ascii", latin), ("hAnsi", latin), ("eastAsia", typeface)):
             fonts.set(qn(f"w:{script}"), name)
     for tag in styles.element.xpath("//w:docDefaults//w:lang"):
         tag.set(qn("w:val"), "en-GB")
@@ -134,11 +146,11 @@ def _paragraph_styles(styles: Any) -> None:
     styles["Footer"].font.size = _length(LOOKS["note"].pixels)
     figure = styles.add_style(FIGURE_STYLE, WD_STYLE_TYPE.PARAGRAPH).paragraph_format
     figure.alignment, figure.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
-    figure.space_after, figure.line_spacing = 0, 1.0
+    figure.space_before, figure.space_after, figure.line_spacing = _length(10), 0, 1.0
 
 
 def _table_style(styles: Any) -> None:
-    """A rule above, one under the header and one below."""
+    """A rule above and one below. The third belongs to the header's cells, since a header may have two lines."""
     style = styles.add_style(TABLE_STYLE, WD_STYLE_TYPE.TABLE)
     style.base_style = styles["Normal Table"]
     whole = _add(style.element, "tblPr")
@@ -147,9 +159,6 @@ def _table_style(styles: Any) -> None:
         _add(borders, side, val="single", sz=10, color="000000")
     for side in ("left", "right"):
         _add(margins, side, w=_length(CELL_PADDING).twips, type="dxa")
-    header = _add(style.element, "tblStylePr", type="firstRow")
-    _add(_add(header, "rPr"), "b")
-    _add(_add(_add(header, "tcPr"), "tcBorders"), "bottom", val="single", sz=4, color="000000")
 
 
 def _table(document: Any, grid: Grid, cell_style: str) -> None:
@@ -157,17 +166,35 @@ def _table(document: Any, grid: Grid, cell_style: str) -> None:
     table.autofit = False
     for column, width in zip(table.columns, grid.widths, strict=True):
         column.width = _length(width)
+    if grid.spans:
+        cells = _add_row(table, heading=True).cells
+        for cell in cells:
+            _fill(cell, "", cell_style, leads=True)
+        for span in grid.spans:
+            cell = cells[span.first].merge(cells[span.first + span.count - 1])
+            _fill(cell, span.text, cell_style, leads=True, heading=True).alignment = WD_ALIGN_PARAGRAPH.CENTER
     for position, texts in enumerate(grid.rows):
         checkpoint()
-        row = table.add_row()
-        properties = row._tr.get_or_add_trPr()
-        _add(properties, "cantSplit")
-        if not position:
-            _add(properties, "tblHeader")
-        for column, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
-            paragraph = cell.paragraphs[0]
-            paragraph._p.style = cell_style
-            paragraph.add_run(text)
-            paragraph.paragraph_format.keep_with_next = grid.leads(position) or None
+        for column, (cell, text) in enumerate(zip(_add_row(table, not position).cells, texts, strict=True)):
+            paragraph = _fill(cell, text, cell_style, grid.leads(position), heading=not position)
             if column >= grid.labels:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+
+
+def _add_row(table: Any, heading: bool) -> Any:
+    row = table.add_row()
+    properties = row._tr.get_or_add_trPr()
+    _add(properties, "cantSplit")
+    if heading:
+        _add(properties, "tblHeader")
+    return row
+
+
+def _fill(cell: Any, text: str, style: str, leads: bool, heading: bool = False) -> Any:
+    paragraph = cell.paragraphs[0]
+    paragraph._p.style = style
+    paragraph.paragraph_format.keep_with_next = leads or None
+    _add_text(paragraph, text, bold=heading)
+    if heading:
+        _add(_add(cell._tc.get_or_add_tcPr(), "tcBorders"), "bottom", val="single", sz=4, color="000000")
+    return paragraph

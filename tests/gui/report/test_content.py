@@ -1,86 +1,145 @@
+from dataclasses import replace
 from hashlib import sha256
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from engine.evaluation.external_set import ExternalSet, Reading
+from engine.table.choices import with_predictors
+from engine.table.edits import set_cells
 from gui.report.blocks import TALLEST_FIGURE, TEXT_WIDTH, Grid, Paragraph
-from gui.report.content import compose
-from gui.report.methods import limitations, methods
-from gui.session import View
+from gui.report.methods import methods
+from gui.report.parts import PARTS, compose
+from gui.report.subject import Subject
 from tests.engine.cohorts import clinic, draw, logit_fit
+
+NOTHING = {part.id: False for part in PARTS}
+
+
+def only(subject, *parts):
+    return compose(subject, NOTHING | dict.fromkeys(parts, True))
 
 
 def rows_of(report):
-    return [row for block in report.blocks if isinstance(block, Grid) for row in block.rows]
+    return [row for table in report.tables for row in table.rows]
 
 
 def text_of(report):
     return "\n".join(block.lead + block.text for block in report.blocks if isinstance(block, Paragraph))
 
 
+def methods_of(subject):
+    return " ".join(text for _lead, text in methods(subject.analysis))
+
+
 @pytest.mark.parametrize(
     ("options", "said", "unsaid"),
     [
         (
-            {"reference": {"stage": "III"}},
-            ["maximum likelihood", "stage = III.", "10 resamples", "fixed at 50%"],
-            ["λ", "spline", "Firth", "afresh"],
+            {"reference": {"stage": "III"}, "bootstrap": 10},
+            ["maximum likelihood", "stage = III.", "10 resamples", "mean optimism", "no automatic selection"],
+            ["λ", "spline", "Firth", "imput", "folds", "validation set"],
         ),
-        (
-            {"degree": 3},
-            ["degree 3, with cross terms, was used for age, marker.", "ridge", "λ was chosen afresh"],
-            ["Wald"],
-        ),
-        ({"penalty": "lasso", "lambda_": 1000}, ["λ = 1000", "by the analyst", "kept 0 of 5"], ["ridge", "afresh"]),
-        ({"penalty": "firth", "holdout": 0.25}, ["FLIC", "profile", "hold-out of 25%"], ["separated", "bootstrap"]),
+        ({"degree": 3}, ["degree 3, with cross terms, was used for age, marker.", "ridge", "choice of λ"], ["Wald"]),
+        ({"penalty": "lasso", "lambda_": 1000}, ["λ = 1000", "by the analyst", "kept 0 of 5"], ["ridge", "choice of"]),
+        ({"penalty": "firth", "holdout": 0.3}, ["FLIC", "profile", "7:3 at random", "n = 90"], ["all the patients"]),
+        ({"holdout": "stage = 'II' and age > 60 or smoker = 1"}, ["defined by stage = ", "smoker = 1."], ["at random"]),
         ({"spline": "age", "interaction": "age:stage"}, ["age entered as a restricted", "age × stage"], ["polynomial"]),
-        ({"cutoff": "youden", "folds": 3}, ["Youden", "cut-off was chosen afresh", "3-fold"], ["fixed at"]),
+        ({"cutoff": "youden"}, ["Youden", "choice of cut-off", "3-fold", "mean over the folds"], ["fixed at"]),
+        ({"select": "backward", "r_squared": 0.1}, ["by AIC", "steps: selection of", "assumed Cox"], ["cohort's own"]),
     ],
 )
-def test_methods_say_what_was_done(analysed, options, said, unsaid):
-    text = " ".join(methods(analysed(**options)))
+def test_methods_say_what_was_done(studied, options, said, unsaid):
+    text = methods_of(studied(**options))
     assert [phrase for phrase in said if phrase not in text] == []
     assert [phrase for phrase in unsaid if phrase in text] == []
 
 
-def test_separation_is_a_method_and_a_limitation(analysed):
+def test_an_edited_split_is_not_called_random(studied):
+    project = studied(holdout=0.3).project
+    table, position = project.table, project.table.find(project.spec.holdout)
+    edited = set_cells(table, np.arange(6), position, ["validation"] * 6)
+    text = methods_of(Subject.of(project.with_table(edited)))
+    assert "at random" not in text and "“Set” gave each patient's set" in text
+
+
+def test_imputation_and_repeated_patients_are_described(studied):
+    frame = clinic().assign(who=np.arange(300) // 2)
+    frame.loc[:40, "age"] = np.nan
+    text = text_of(only(studied(frame, patient="who", imputations=3, as_is="all"), "methods", "limitations"))
+    said = ("300 rows of 150 patients", "imputed 3 times", "cluster-robust", "steps: imputation", "cannot confirm")
+    assert [phrase for phrase in said if phrase not in text] == []
+    assert "leaving them out" not in text
+
+
+def test_separation_is_a_method_and_a_limitation(studied):
     frame = clinic().head(40)
-    analysis = analysed(frame.assign(y=(frame.y | (frame.stage == "III")).astype(int)))
-    assert "The data were separated" in methods(analysis)[1]
-    assert any("separation" in text and "stage: III" in text for text in limitations(analysis))
+    subject = studied(frame.assign(y=(frame.y | (frame.stage == "III")).astype(int)))
+    assert "The data were separated" in methods_of(subject)
+    assert "stage: III" in text_of(only(subject, "limitations"))
 
 
-def test_counts_odds_ratio_and_checksums(analysed, tmp_path):
+def test_odds_ratio_and_checksums(studied, tmp_path):
     frame = clinic()[["age", "smoker", "y"]]
     frame.loc[:6, "age"] = np.nan
-    rows, kept = rows_of(compose(analysed(frame), View())), frame.dropna()
-    counts = dict(row for row in rows if len(row) == 2)
-    assert [counts[name] for name in ("Rows in the table", "Left out for a missing value", "Patients analysed")] == [
-        "300",
-        "7",
-        "293",
+    report, complete = compose(studied(frame, event_name="Stroke")), frame.dropna()
+    rows = rows_of(report)
+    assert report.title == "Prediction model for Stroke" and "the disease" not in text_of(report) + str(rows)
+    assert "293 patients" in text_of(report) and "age (7)" in text_of(report)
+    odds = np.exp(logit_fit(complete[["age", "smoker"]], complete.y).params[2])
+    assert any(row[-1].startswith(f"{odds:.2f}") for row in rows if len(row) == 11)
+    named = dict(row for row in rows if len(row) == 2)
+    assert named["SHA-256 of the data as opened"] == sha256((tmp_path / "clinic.csv").read_bytes()).hexdigest()
+    assert named["SHA-256 of the values analysed"] == sha256(complete.to_numpy("<f8").T.tobytes()).hexdigest()
+
+
+def test_the_report_covers_the_whole_project(studied):
+    frame = clinic().assign(site=["A", "B", "C"] * 100)
+    options = {"subgroup": "smoker", "exposure": "age", "centres": "site", "markers": "marker", "spline": "age"}
+    project = studied(frame, predictors="age,marker,stage", select="lasso", force="age", **options).project
+    second = project.with_copy("Small")
+    project = second.with_table(with_predictors(second.table, [second.table.find("age")])).switched_to("Model 1")
+    reading = Reading(project.analysis().cohort.outcome, ())
+    project = project.with_external(ExternalSet("Elsewhere", reading, project.table))
+    report = compose(Subject.of(project))
+    assert [part.id for part in PARTS if part.id not in report.starts and part.id != "points"] == [
+        "missing",
+        "boundary",
+        "stability",
     ]
-    assert counts["Without the disease"] == str((kept.y == 0).sum())
-    odds = np.exp(logit_fit(kept[["age", "smoker"]], kept.y).params[2])
-    assert next(row for row in rows if row[:2] == ("smoker", "1 vs 0"))[4].startswith(f"{odds:.2f}")
-    assert counts["SHA-256 of the data as opened"] == sha256((tmp_path / "clinic.csv").read_bytes()).hexdigest()
-    assert counts["SHA-256 of the values analysed"] == sha256(kept.to_numpy("<f8").T.tobytes()).hexdigest()
+    titles = " ".join(table.title for table in report.tables)
+    assert all(word in titles for word in ("Lasso", "“Model 1” against “Small”", "age by smoker", "Elsewhere"))
+    assert "Each centre was left out" in text_of(report)
+    assert ("12d, 23b", "Differences between centres", "Centres", "Reasons for any differences") in rows_of(report)
+    assert "Its predictors are: age." in text_of(only(replace(Subject.of(project), name="Small"), "summary"))
+
+    without = compose(Subject.of(project), NOTHING | {"methods": True, "tripod": True})
+    assert "centre" not in text_of(without)
+    assert [row[-1] for row in rows_of(without) if row[0] == "12d, 23b"] == ["All that applies"]
 
 
-def test_cross_terms_explain_the_missing_nomogram(analysed):
-    report = compose(analysed(degree=2, lambda_=1), View())
-    assert "Nomogram" not in [picture.name for picture in report.pictures]
-    assert "no nomogram can show it" in text_of(report)
+def test_names_and_notes_stay_out(studied):
+    frame = clinic().assign(name=[f"Patient Zhang {number}" for number in range(300)])
+    report = compose(studied(frame, keep=["name != 'Patient Zhang 7'", "age > 30"]), {"stability": True})
+    reasons = [step.reason for step in report.pictures[0].drawing.keywords["development"].exclusions.flow]
+    assert reasons == ["Not meeting: a condition on name", "Not meeting: age > 30"]
+    assert not any(word in text_of(report) + str(rows_of(report)) for word in ("Zhang", "clinic.csv"))
+
+
+def test_cross_terms_explain_the_missing_nomogram(studied):
+    report = only(studied(degree=2, lambda_=1), "nomogram", "tripod")
+    assert not report.pictures and "no nomogram can show it" in text_of(report)
+    assert "Nomogram" not in str(rows_of(report))
 
 
 @pytest.mark.parametrize(("width", "has_nomogram"), [(30, True), (50, False)])
-def test_many_predictors_fit_the_page(analysed, width, has_nomogram):
+def test_many_predictors_fit_the_page(studied, width, has_nomogram):
     values, diseased = draw(400, width)
     frame = pd.DataFrame(values).add_prefix("a rather long name for measurement ").assign(y=diseased)
-    report = compose(analysed(frame, lambda_=5), View())
+    report = compose(studied(frame, lambda_=5))
     forests = [picture.drawing.keywords["effects"] for picture in report.pictures if picture.name == "Forest plot"]
     assert len(forests) > 1 and sum(map(len, forests)) == width
     assert all(each.on_page[0] < TEXT_WIDTH + 1 and each.on_page[1] < TALLEST_FIGURE + 1 for each in report.pictures)
     assert all(sum(block.widths) == pytest.approx(TEXT_WIDTH) for block in report.blocks if isinstance(block, Grid))
-    assert ("Nomogram: too large" in text_of(report)) != has_nomogram
+    assert ("too large to print" in text_of(report)) != has_nomogram
