@@ -28,6 +28,8 @@ class Spec:
     r_squared: float | None = None  # assumed for the sample size
     steps: tuple[tuple[str, float], ...] = ()  # a predictor, and the rise that its odds ratio is for
     bands: tuple[tuple[str, tuple[float, ...]], ...] = ()  # a predictor, and where its bands start in the points score
+    references: tuple[tuple[str, float], ...] = ()  # a predictor, and the value that its curve is drawn against
+    whole_range: bool = False  # curves and the nomogram show every value, not the central range
     event_name: str = ""
     title: str = ""
     note: str = ""

@@ -62,4 +62,4 @@ def shortened(text: str, most: int = 22) -> str:
 
 def sentences(*parts: str) -> str:
     """Joined with spaces, except after Chinese punctuation."""
-    return re.sub("(?<=[。？]) ", "", " ".join(parts))
+    return re.sub("(?<=[。？]) ", "", " ".join(filter(None, parts)))

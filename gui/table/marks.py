@@ -11,6 +11,7 @@ from engine.cohort.sets import in_validation_set
 from engine.formulas.rules import passing, rule_title
 from engine.i18n import _
 from engine.progress import checkpoint
+from engine.table.names import sentences
 from engine.table.table import Rule, Table
 
 
@@ -44,15 +45,15 @@ class Marks:
 
     def in_words(self) -> str:
         """Empty when every row is used."""
-        sentences = [_("Left out: {count:,}.").format(count=self.count)] if self.count else []
+        parts = [_("Left out: {count:,}.").format(count=self.count)] if self.count else []
         if self.by_rules:
-            sentences.append(_("By the rules: {count:,}.").format(count=self.by_rules))
+            parts.append(_("By the rules: {count:,}.").format(count=self.by_rules))
         if self.costliest:
             title, rows = self.costliest
-            sentences.append(_("“{column}” costs the most rows ({count:,}).").format(column=title, count=rows))
+            parts.append(_("“{column}” costs the most rows ({count:,}).").format(column=title, count=rows))
         if by_hand := len(self.table.excluded):
-            sentences.append(_("Excluded by hand: {count:,}.").format(count=by_hand))
-        return " ".join(sentences).replace("。 ", "。")
+            parts.append(_("Excluded by hand: {count:,}.").format(count=by_hand))
+        return sentences(*parts)
 
 
 def marks_of(table: Table, everyone: Cohort | None = None, holdout: str = "") -> Marks:
