@@ -9,6 +9,8 @@ SUMMARIES = {
     "evaluate": N_("test a saved model on other patients; never refits"),
     "compare": N_("test whether two saved models differ in AUC on the same patients"),
     "adjust": N_("save a copy of a model for a stated prevalence"),
+    "enter": N_("save a published equation or table of coefficients as a model"),
+    "points": N_("turn a model into a card of whole points"),
     "summary": N_("describe the patients by outcome"),
     "report": N_("write a Word or PDF report"),
     "calculator": N_("write a model as an offline web page"),
