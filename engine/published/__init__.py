@@ -1,0 +1,1 @@
+"""A model entered from a paper."""
