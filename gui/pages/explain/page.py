@@ -7,6 +7,7 @@ from gui.pages.explain.curves import CurvesPanel
 from gui.pages.explain.effects import EffectsPanel
 from gui.pages.explain.markers import MarkersPanel
 from gui.pages.explain.nomogram import NomogramPanel
+from gui.pages.explain.points import PointsPanel
 from gui.pages.explain.regression import RegressionPanel
 from gui.pages.explain.selection import SelectionPanel
 from gui.pages.explain.subgroups import SubgroupsPanel
@@ -21,6 +22,7 @@ SECTIONS = (
     ("markers", N_("Markers"), MarkersPanel),
     ("subgroups", N_("Subgroups"), SubgroupsPanel),
     ("nomogram", N_("Nomogram"), NomogramPanel),
+    ("points", N_("Points score"), PointsPanel),
 )
 
 
