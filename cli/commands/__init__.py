@@ -12,6 +12,7 @@ SUMMARIES = {
     "enter": N_("save a published equation or table of coefficients as a model"),
     "points": N_("turn a model into a card of whole points"),
     "summary": N_("describe the patients by outcome"),
+    "markers": N_("compare single markers with the model"),
     "report": N_("write a Word or PDF report"),
     "calculator": N_("write a model as an offline web page"),
 }

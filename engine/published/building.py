@@ -9,12 +9,12 @@ from ..cohort.cohort import Outcome, Variable
 from ..cohort.inputs import Input
 from ..errors import Refusal
 from ..formulas.interpreter import evaluate
-from ..formulas.kinds import result_kind
+from ..formulas.kinds import result_kind, uses
 from ..formulas.parsing import parse
 from ..formulas.syntax import Formula, Name, Node, unparse
 from ..i18n import _
 from ..model.assembly import Weight, published_model
-from ..model.derived import formula_uses, variable_columns
+from ..model.derived import variable_columns
 from ..model.model import Model
 from ..model.origin import Publication
 from ..model.prediction import logits_of
@@ -45,7 +45,7 @@ def _checked(node: Node, fields: Mapping[str, Input]) -> Formula:
     formula = parse(unparse(node))
     if result_kind(formula) != "number":
         raise Refusal(_("“{term}” is not a number. Give each band a term of its own.").format(term=formula.text))
-    for name, use in formula_uses(formula, [fields[name] for name in formula.names]).items():
+    for name, use in uses(formula, {name: fields[name].use for name in formula.names}, "number").items():
         if use == "date" or (use == "text" and not fields[name].levels):
             raise Refusal(_("“{name}” must be a number or a category.").format(name=name))
         if use == "number" and fields[name].levels and not fields[name].codes:
@@ -56,7 +56,7 @@ def _checked(node: Node, fields: Mapping[str, Input]) -> Formula:
 
 def _per_level(formula: Formula, field: Input) -> Floats:
     """A term that reads just one category."""
-    as_text = formula_uses(formula, [field])[field.name] == "text"
+    as_text = uses(formula, {field.name: field.use}, "number")[field.name] == "text"
     values = evaluate(formula, {field.name: np.array(field.levels, object) if as_text else np.array(field.codes, float)})
     if np.isnan(values).any():
         raise Refusal(_("“{term}” cannot be worked out for every category.").format(term=formula.text))

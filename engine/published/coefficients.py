@@ -28,6 +28,8 @@ _BASELINE_ODDS = re.compile(r"baseline odds|基线比值|基線勝算")
 _REFERENCE = re.compile(r"(?:[01](?:\.0*)? ?)?[(\[]?(?:ref\w*\.?|[参參][照考][组組]?)[)\]]?")
 _FIGURE = re.compile(r"(-? ?[0-9][0-9.,]*(?:e-?[0-9]+)?|-?\.[0-9]+)[*†‡]*(?: ?[(\[](.*)[)\]])?[*†‡]*")
 _LEVEL = re.compile(r"([^()=:<>!*]+?)\s*[=:]\s*(.+)")
+_TERMS_HEADING = re.compile(r"^(?:(?:variable|predictor|(?:risk )?factor|term|characteristic)s?|\S{0,2}(?:变量|變[項數]|因素|项目))")
+_FIRST_FIGURE = re.compile(r"(.*?[^<>≤≥=:\s]) +(-?[0-9]*\.[0-9]+|(?i:ref\w*\.?))((?:[ (].*)?)")
 _LARGEST_POWER = 700  # of e, in a float
 
 
@@ -40,7 +42,7 @@ class _Row:
 
 def is_table(text: str) -> bool:
     """An equation that runs over several lines has no line that is a name and then a figure of its own."""
-    lines = [_cells(line) for line in plain_signs(text).splitlines() if line.strip()]
+    lines = _lines(text)
     return len(lines) > 1 and any(
         len(cells) > 1 and not re.search(r"[-+*=]$", cells[0]) and any(_FIGURE.fullmatch(tidy(cell)) for cell in cells[1:])
         for cells in lines
@@ -49,8 +51,7 @@ def is_table(text: str) -> bool:
 
 def read_coefficients(text: str, scale: Scale | None) -> Equation:
     """`scale` is needed only if no heading says what the figures are."""
-    lines = [_cells(line) for line in plain_signs(text).splitlines() if re.search(r"\w", line)]
-    scale, rows = _rows(lines, scale)
+    scale, rows = _rows(_lines(text), scale)
     notes, levels = Notes(), dict[str, list[str]]()
     intercepts: list[float] = []
     terms: list[Term] = []
@@ -73,6 +74,28 @@ def read_coefficients(text: str, scale: Scale | None) -> Equation:
         if any(Call("=", (Name(name), Text(level))) not in weighted for level in own):  # the reference is listed
             notes.values[name] = "; ".join(own) + ";"
     return Equation(intercepts[0], tuple(terms), notes)
+
+
+def _lines(text: str) -> list[list[str]]:
+    lines = [line for line in plain_signs(text).splitlines() if re.search(r"\w", line)]
+    return _run_together(lines) or list(map(_cells, lines))
+
+
+def _run_together(lines: list[str]) -> list[list[str]]:
+    """Text copied from a PDF has no columns, so only a first figure that is headed B or OR can be told apart."""
+    words = _TERMS_HEADING.sub("", tidy(lines[0])).split() if lines else []
+    headings = next((each for each in _HEADINGS.values() if words and each.fullmatch(words[0])), None)
+    if not headings or "\t" in "".join(lines) or (len(_cells(lines[0])) > 2 and _cells(lines[0])[0]):
+        return []
+    header = ["", *filter(headings.fullmatch, words)]
+    rows = [parts.groups() if (parts := _FIRST_FIGURE.fullmatch(line)) else (line, "", "") for line in lines[1:]]
+    counts = {
+        len(re.findall(r"\.[0-9]", rest))
+        for label, figure, rest in rows
+        if read_number(figure) is not None and not _INTERCEPT.fullmatch(tidy(label))
+    }
+    # Where rows differ in length, a figure may be part of a name, or a cell may be empty.
+    return [header, *([label, figure] for label, figure, _rest in rows)] if len(counts) == 1 else []
 
 
 def _cells(line: str) -> list[str]:

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 from shiboken6 import isValid
 
@@ -21,17 +23,32 @@ from engine.published.equation import Equation
 from engine.published.fields import implied_values, tested_values
 from engine.saving.model_file import SUFFIX, save_model
 from gui.dialogs.prompts import choose_target, present
+from gui.pages.patients.page import PatientsPage
 from gui.session import Session
 from gui.widgets.basics import Choice, Elided, button, column, form, holding, label, row, scrolling, with_name
 from gui.widgets.notice import Message, Notices
 from gui.widgets.readout import ReadoutView
 
+if TYPE_CHECKING:
+    from gui.window import MainWindow
+
 EXAMPLE = "logit(P) = −4.2 + 0.05 × age + 0.17 × LDL (mmol/L) + 0.9 × (smoker = yes)"
 
 
-def enter_published(parent: QWidget, session: Session, use: Callable[[Path], object]) -> None:
-    """`use` gets the file, once the model is saved."""
-    present(PublishedDialog(parent, session, use))
+def enter_published(window: "MainWindow", session: Session, open_file: Callable[[Path], object]) -> None:
+    """Once saved, the model goes on the form. An open project stays open."""
+
+    def use(path: Path) -> None:
+        if session.table is None:
+            open_file(path)
+            return
+        session.go_to("patients")
+        page = window.workspace.page("patients")
+        assert isinstance(page, PatientsPage)
+        page.library.changed.connect(partial(page.use, path.resolve()), Qt.ConnectionType.SingleShotConnection)
+        page.library.add(path)
+
+    present(PublishedDialog(window, session, use))
 
 
 class _InputRow:
