@@ -109,9 +109,9 @@ def test_each_fold_makes_its_own_card_but_keeps_the_bands_that_were_set():
 
 def test_noise_earns_no_validated_auc():
     random = np.random.default_rng(1)
-    frame = pd.DataFrame(random.normal(size=(150, 15))).add_prefix("x").assign(y=random.integers(0, 2, 150))
+    frame = pd.DataFrame(random.normal(size=(150, 25))).add_prefix("x").assign(y=random.integers(0, 2, 150))
     validation = validated_score(analysis_of(frame, select="univariable", select_p=0.3)).validation
-    assert validation.apparent.performance.auc > 0.6 > validation.internal.card.performance.auc
+    assert validation.apparent.performance.auc > 0.65 and validation.internal.card.performance.auc < 0.58
 
 
 def test_a_validation_set_tests_the_final_card():

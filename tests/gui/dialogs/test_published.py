@@ -8,6 +8,11 @@ from tests.gui.driving import type_into, words
 ENTER = "Enter a published model…"
 
 
+def said(qtbot, parent):
+    qtbot.wait(1)
+    return words(parent)
+
+
 def fill(qtbot, parent, texts):
     for name, text in texts.items():
         type_into(qtbot, named(parent, name), text, then=None)
@@ -17,14 +22,14 @@ def test_from_the_welcome_page_to_a_patient(qtbot, window, session, tmp_path):
     click(qtbot, window, ENTER)
     entry = dialog(qtbot, PublishedDialog)
     qtbot.keyClicks(entry.text, "logit(P) = -4.2 + 0.05 age + 0.9 (smoking = current)")
-    assert "all its categories" in words(entry) and not entry.save.isEnabled()
+    assert "all its categories" in said(qtbot, entry) and not entry.save.isEnabled()
     fill(qtbot, entry, {"Values of smoking": "never, current", "Values of age": "20 to 80", "Unit of age": "years"})
-    assert "Not checked" in words(entry) and entry.terms.readout.rows[2][:2] == ("smoking: current against never", "0.9")
+    assert "Not checked" in said(qtbot, entry) and entry.terms.readout.rows[2][:2] == ("smoking: current against never", "0.9")
     fill(qtbot, entry, {"Example's age": "66", "Example's smoking": "current", "Risk in the paper's example": "29%"})
-    assert "50.0% here, but 29.0%" in words(entry) and not entry.save.isEnabled()
+    assert "50.0% here, but 29.0%" in said(qtbot, entry) and not entry.save.isEnabled()
     fill(qtbot, entry, {"Risk in the paper's example": "50%", "Outcome": "Stroke", "Cut-off": "20%"})
     fill(qtbot, entry, {"Title": "A rule", "Citation": "A paper", "Intended use": "Adults"})
-    assert "agrees" in words(entry)
+    assert "agrees" in said(qtbot, entry)
     click(qtbot, entry, "Save and use…")
     give_path(qtbot, tmp_path / "paper.ldmodel")
     qtbot.waitUntil(lambda: session.opened_model is not None)
@@ -44,7 +49,7 @@ def test_a_pasted_table_is_asked_about_and_an_open_project_stays(qtbot, qapp, wi
     entry = dialog(qtbot, PublishedDialog)
     qapp.clipboard().setText("Intercept\t-4.2\nage\t1.05")
     qtbot.keyClick(entry.text, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
-    assert "coefficients or odds ratios?" in words(entry) and not entry.save.isEnabled()
+    assert "coefficients or odds ratios?" in said(qtbot, entry) and not entry.save.isEnabled()
     pick(qtbot, entry.figures, "odds ratios")
     click(qtbot, entry, "Save and use…")
     give_path(qtbot, tmp_path / "paper.ldmodel")

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtPrintSupport import QPrinterInfo
-from pypdf import PdfReader
+from PySide6.QtPdf import QPdfDocument
 
 from engine.saving.model_file import load_model
 from engine.saving.project_file import load_project, save_project
@@ -58,6 +58,8 @@ def test_with_no_printer_it_is_one_page_of_pdf(qtbot, session, panel, tmp_path, 
     click(qtbot, panel, "Print…")
     answer(qtbot, "Save as PDF…")
     give_path(qtbot, tmp_path / "card.pdf")
-    (page,) = PdfReader(tmp_path / "card.pdf").pages
-    text = "".join(page.extract_text().split())
+    pdf = QPdfDocument()
+    pdf.load(str(tmp_path / "card.pdf"))
+    assert pdf.pageCount() == 1
+    text = "".join(pdf.getAllText(0).text().split())
     assert all(band in text for band in bands(panel)) and all(row[2] in text for row in panel.risks.readout.rows)
