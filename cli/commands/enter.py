@@ -19,7 +19,9 @@ from engine.saving.model_file import SUFFIX, save_model
 def declare(parser: shared.Parser) -> None:
     source = parser.add_mutually_exclusive_group(required=True).add_argument
     source("--equation", metavar="FORMULA", help=_("the logit, as the paper prints it"))
-    source("--table", dest="file", type=Path, metavar="FILE", help=_("a UTF-8 text file of coefficients or odds ratios"))
+    source(
+        "--table", dest="file", type=Path, metavar="FILE", help=_("a UTF-8 text file of coefficients or odds ratios")
+    )
     add = parser.add_argument
     add("--figures", choices=("coefficients", "odds-ratios"), help=_("what a table without headings holds"))
     for flag, shape, text in (

@@ -54,7 +54,9 @@ def risk_table(score: Score) -> Readout:
         (str(total), model.risk_groups[group].name, risk(probability))
         for (total, probability), group in zip(risks.items(), groups, strict=True)
     )
-    return Readout(_("From total to risk"), (_("Total"), _("Risk group"), _("Risk")), rows, cutoff_note(score), labels=2)
+    return Readout(
+        _("From total to risk"), (_("Total"), _("Risk group"), _("Risk")), rows, cutoff_note(score), labels=2
+    )
 
 
 def cutoff_note(score: Score) -> str:
@@ -62,7 +64,9 @@ def cutoff_note(score: Score) -> str:
     first = next((total for total, probability in score.risks.items() if probability >= cutoff), None)
     if first is None:
         return _("No total reaches the cut-off of {cutoff}.").format(cutoff=threshold(cutoff))
-    return _("A total of {total} or more reaches the cut-off of {cutoff}.").format(total=first, cutoff=threshold(cutoff))
+    return _("A total of {total} or more reaches the cut-off of {cutoff}.").format(
+        total=first, cutoff=threshold(cutoff)
+    )
 
 
 def group_rows(score: Score) -> list[GroupRow]:
@@ -109,7 +113,7 @@ def _groups_note(validation: CardValidation | None) -> str:
 def loss_table(validation: CardValidation) -> Readout:
     trials = {_("Internal validation"): validation.internal}
     trials |= {_("Validation set"): validation.on_set} if validation.on_set else {}
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for heading, trial in trials.items():
         rows += [(heading, "", "")] if len(trials) > 1 else []
         for name in COMPARED:
@@ -118,7 +122,9 @@ def loss_table(validation: CardValidation) -> Readout:
         rows.append((_("Change in AUC"), _change(trial), ""))
     note = _("The model, the bands and the points were made afresh in each resample: {scheme}.")
     header = _("Measure"), _("Points score"), _("Full model")
-    return Readout(_("What the points lose"), header, tuple(rows), note.format(scheme=validation.of_model.scheme.in_words()))
+    return Readout(
+        _("What the points lose"), header, tuple(rows), note.format(scheme=validation.of_model.scheme.in_words())
+    )
 
 
 def loss_text(validation: CardValidation) -> str:

@@ -143,7 +143,9 @@ def _banding(
     return Item(place, (), edges), typical
 
 
-def _band_effects(design: Design, theta: Floats, columns: Sequence[Values], place: int, typical: list[Values]) -> Floats:
+def _band_effects(
+    design: Design, theta: Floats, columns: Sequence[Values], place: int, typical: list[Values]
+) -> Floats:
     """How far each band's mean logit lies above the lowest band's, with the other predictors held."""
     interacts = any(len({factor.variable for factor in term}) > 1 for term in design.terms)
     companions = spread_sample(np.arange(len(columns[0])), COMPANIONS if interacts else 1)
@@ -171,7 +173,9 @@ def _merged(item: Item) -> Item:
     """Neighbouring bands with the same points become one."""
     if not item.edges:
         return item
-    steps = [(edge, upper) for edge, (lower, upper) in zip(item.edges, pairwise(item.points), strict=True) if lower != upper]
+    steps = [
+        (edge, upper) for edge, (lower, upper) in zip(item.edges, pairwise(item.points), strict=True) if lower != upper
+    ]
     edges, points = zip(*steps, strict=True)
     return replace(item, edges=edges, points=(item.points[0], *points))
 

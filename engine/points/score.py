@@ -35,7 +35,9 @@ class Score:
         totals = {0}
         for item in self.card.items:
             totals = {total + points for total in totals for points in set(item.points)}
-        return {total: float(sigmoid(self.card.intercept + self.card.slope * np.array(total))) for total in sorted(totals)}
+        return {
+            total: float(sigmoid(self.card.intercept + self.card.slope * np.array(total))) for total in sorted(totals)
+        }
 
 
 def score_of(card: Card, full: Fit) -> Score:
@@ -45,7 +47,9 @@ def score_of(card: Card, full: Fit) -> Score:
     _check(card, banded)
     inputs = {field.name: field for field in source.inputs_with_idle}
     needed = dict.fromkeys(name for item in card.items for name in source.input_names(cohort.variables[item.position]))
-    points = PointsScore(tuple(item.points for item in card.items), card.intercept, card.slope, len(cohort), cohort.events)
+    points = PointsScore(
+        tuple(item.points for item in card.items), card.intercept, card.slope, len(cohort), cohort.events
+    )
     model = points_model(source.outcome, [inputs[name] for name in needed], banded.variables, points)
     rule = source.cutoff_rule
     cutoff = float(rule.learn(Ranking(card.logits(cohort)[None], cohort.diseased))[0])

@@ -57,7 +57,9 @@ def _checked(node: Node, fields: Mapping[str, Input]) -> Formula:
 def _per_level(formula: Formula, field: Input) -> Floats:
     """A term that reads just one category."""
     as_text = uses(formula, {field.name: field.use}, "number")[field.name] == "text"
-    values = evaluate(formula, {field.name: np.array(field.levels, object) if as_text else np.array(field.codes, float)})
+    values = evaluate(
+        formula, {field.name: np.array(field.levels, object) if as_text else np.array(field.codes, float)}
+    )
     if np.isnan(values).any():
         raise Refusal(_("“{term}” cannot be worked out for every category.").format(term=formula.text))
     return values

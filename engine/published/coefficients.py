@@ -19,16 +19,24 @@ from .notation import Notes, plain_signs
 Scale = Literal["coefficients", "odds-ratios"]
 
 _HEADINGS: dict[Scale, re.Pattern[str]] = {
-    "coefficients": re.compile(r"(?:b|β|beta|(?:β|beta|regression)?[ -]?coef\w*\.?|estimate|log[ -]?(?:odds|or)|.{0,3}[系係][数數]\w?)值?"),
-    "odds-ratios": re.compile(r"(?:adjusted |multivari\w+ |a|[调調]整[后後]?)?(?:or|odds ratios?|exp ?\([bβ]\)|比值比|优势比|勝算比)值?"),
+    "coefficients": re.compile(
+        r"(?:b|β|beta|(?:β|beta|regression)?[ -]?coef\w*\.?|estimate|log[ -]?(?:odds|or)|.{0,3}[系係][数數]\w?)值?"
+    ),
+    "odds-ratios": re.compile(
+        r"(?:adjusted |multivari\w+ |a|[调調]整[后後]?)?(?:or|odds ratios?|exp ?\([bβ]\)|比值比|优势比|勝算比)值?"
+    ),
 }
 _OTHER_MODEL = re.compile(r"a?hr|a?rr|.*(?:hazard|risk) ratio|[风風][险險]比")
-_INTERCEPT = re.compile(r"\(?(?:intercept|constant|_?cons|常[数數量][项項]?|截距[项項]?)\)?(?P<logged> ?\(log[ -]?odds\))?")
+_INTERCEPT = re.compile(
+    r"\(?(?:intercept|constant|_?cons|常[数數量][项項]?|截距[项項]?)\)?(?P<logged> ?\(log[ -]?odds\))?"
+)
 _BASELINE_ODDS = re.compile(r"baseline odds|基线比值|基線勝算")
 _REFERENCE = re.compile(r"(?:[01](?:\.0*)? ?)?[(\[]?(?:ref\w*\.?|[参參][照考][组組]?)[)\]]?")
 _FIGURE = re.compile(r"(-? ?[0-9][0-9.,]*(?:e-?[0-9]+)?|-?\.[0-9]+)[*†‡]*(?: ?[(\[](.*)[)\]])?[*†‡]*")
 _LEVEL = re.compile(r"([^()=:<>!*]+?)\s*[=:]\s*(.+)")
-_TERMS_HEADING = re.compile(r"^(?:(?:variable|predictor|(?:risk )?factor|term|characteristic)s?|\S{0,2}(?:变量|變[項數]|因素|项目))")
+_TERMS_HEADING = re.compile(
+    r"^(?:(?:variable|predictor|(?:risk )?factor|term|characteristic)s?|\S{0,2}(?:变量|變[項數]|因素|项目))"
+)
 _FIRST_FIGURE = re.compile(r"(.*?[^<>≤≥=:\s]) +(-?[0-9]*\.[0-9]+|(?i:ref\w*\.?))((?:[ (].*)?)")
 _LARGEST_POWER = 700  # of e, in a float
 
@@ -44,7 +52,9 @@ def is_table(text: str) -> bool:
     """An equation that runs over several lines has no line that is a name and then a figure of its own."""
     lines = _lines(text)
     return len(lines) > 1 and any(
-        len(cells) > 1 and not re.search(r"[-+*=]$", cells[0]) and any(_FIGURE.fullmatch(tidy(cell)) for cell in cells[1:])
+        len(cells) > 1
+        and not re.search(r"[-+*=]$", cells[0])
+        and any(_FIGURE.fullmatch(tidy(cell)) for cell in cells[1:])
         for cells in lines
     )
 
@@ -113,11 +123,16 @@ def _cells(line: str) -> list[str]:
 
 def _rows(lines: list[list[str]], stated: Scale | None) -> tuple[Scale, list[_Row]]:
     headings = [re.sub(r" ?[(\[,]? ?(?:95 ?%.*|s\.?e\.?\))", "", tidy(cell)) for cell in lines[0]]
-    places = {scale: [at for at, cell in enumerate(headings) if at and words.fullmatch(cell)] for scale, words in _HEADINGS.items()}
+    places = {
+        scale: [at for at, cell in enumerate(headings) if at and words.fullmatch(cell)]
+        for scale, words in _HEADINGS.items()
+    }
     if any(map(_OTHER_MODEL.fullmatch, headings[1:])):
         raise Refusal(_("Hazard ratios and risk ratios do not come from a logistic model, so they cannot be entered."))
     if any(len(own) > 1 for own in places.values()):
-        raise Refusal(_("The table has the figures of more than one model. Keep only the multivariable model's columns."))
+        raise Refusal(
+            _("The table has the figures of more than one model. Keep only the multivariable model's columns.")
+        )
     headed = [scale for scale, own in places.items() if own]
     if headed and stated and stated not in headed:
         raise Refusal(_("The table's heading contradicts what its figures were said to be."))
@@ -127,7 +142,9 @@ def _rows(lines: list[list[str]], stated: Scale | None) -> tuple[Scale, list[_Ro
     width = len(lines[0]) if headed else 2
     for cells in lines:
         if any(cells[width:]) or (len(cells) < width and any(cells[1:]) and len(cells) <= wanted[0]):
-            message = _("The row “{row}” does not line up with the headings. Give each column a heading, and each row a cell under it.")
+            message = _(
+                "The row “{row}” does not line up with the headings. Give every column a heading."
+            )
             raise Refusal(message.format(row=cells[0].strip()))
     padded = [cells + [""] * width for cells in lines[bool(headed) :]]
     return scale, [_Row(cells[0], *(cells[at] for at in wanted)) for cells in padded]
@@ -143,7 +160,9 @@ def _with_headings(rows: Sequence[_Row]) -> Iterator[_Row]:
             yield _Row(f"{heading}: {label}", row.figure, row.odds_ratio)
             continue
         if heading and not members:
-            message = _("“{name}” has no figure. If it is a category, indent its levels or write each as {name}: level.")
+            message = _(
+                "“{name}” has no figure. If it is a category, indent its levels or write each as {name}: level."
+            )
             raise Refusal(message.format(name=heading))
         heading, members = "" if row.figure else label, 0
         if row.figure:
@@ -186,13 +205,19 @@ def _coefficient(row: _Row, scale: Scale) -> float:
         if value <= 0:
             raise Refusal(_("An odds ratio is above zero. Is this a coefficient?"))
         return math.log(value)
-    if len(ends) == 2 and ends[0] > 0 and abs(math.sqrt(ends[0] * ends[1]) - value) <= 2 * slack < sum(ends) / 2 - value - 2 * slack:
+    if (
+        len(ends) == 2
+        and ends[0] > 0
+        and abs(math.sqrt(ends[0] * ends[1]) - value) <= 2 * slack < sum(ends) / 2 - value - 2 * slack
+    ):
         raise Refusal(_("This interval is that of an odds ratio, not of a coefficient."))
     if _FIGURE.fullmatch(tidy(row.odds_ratio)):
         ratio, ratio_slack, _ends = _figure(row.odds_ratio)
         least, most = (math.exp(min(value + side * slack, _LARGEST_POWER)) for side in (-1, 1))
         if not least - ratio_slack <= ratio <= most + ratio_slack:
-            message = _("The coefficient {value} does not give the odds ratio {ratio} beside it. Check both, and the sign.")
+            message = _(
+                "The coefficient {value} does not give the odds ratio {ratio} beside it. Check both, and the sign."
+            )
             raise Refusal(message.format(value=row.figure, ratio=row.odds_ratio))
     return value
 
@@ -203,5 +228,9 @@ def _intercept(row: _Row, scale: Scale) -> float:
     if not named:
         return _coefficient(row, "odds-ratios")
     if scale == "odds-ratios" and not named["logged"] and _figure(row.figure)[0] >= 0:
-        raise Refusal(_("Beside odds ratios this figure has two meanings. Name its row “Baseline odds” or “Intercept (log odds)”."))
+        raise Refusal(
+            _(
+                "Beside odds ratios this has two meanings. Name its row “Baseline odds” or “Intercept (log odds)”."
+            )
+        )
     return _coefficient(row, "coefficients")

@@ -17,7 +17,9 @@ from .notation import Notes, as_formula, plain_signs
 Term = tuple[float, Node]  # a coefficient, and what it multiplies
 
 # Left sides, without spaces, hyphens or capitals.
-_LOGIT = re.compile(r"logit.*|(?:ln|log)\(?odds.*|(?:ln|log)[(\[]p/[(\[]?1p[)\]]+|lp|linearpredictor|[线線]性[预預][测測][值子]")
+_LOGIT = re.compile(
+    r"logit.*|(?:ln|log)\(?odds.*|(?:ln|log)[(\[]p/[(\[]?1p[)\]]+|lp|linearpredictor|[线線]性[预預][测測][值子]"
+)
 _PROBABILITY = re.compile(r"(?:p|pr|prob|probability|risk|predicted(?:probability|risk)|.{0,4}[概機]率p?)(?:\(.*\))?")
 _SIDES = re.compile(r"((?:[^=()<>!]|\((?:[^()]|\([^()]*\))*\))+?)=(?!=)(.*)", re.DOTALL)
 _DEFINITION = re.compile(r"(?:[,;\n。]|\bwhere\b|其中|式中)[\s,:]*([A-Za-z]+)\s*=(?=\s*-?\s*\(?[0-9.]+\s*[-+*])")
@@ -40,7 +42,9 @@ class Equation:
         spellings: dict[str, str] = {}
         for name in self.names:
             if (first := spellings.setdefault(name_key(name), name)) != name:
-                raise Refusal(_("“{first}” and “{second}” look like one name. Spell them alike.").format(first=first, second=name))
+                raise Refusal(
+                    _("“{first}” and “{second}” look like one name. Spell them alike.").format(first=first, second=name)
+                )
 
     @property
     def names(self) -> list[str]:

@@ -93,7 +93,7 @@ def _noted(printed: str, name: str, place: int, notes: Notes) -> tuple[str, int]
 
 
 def with_note(name: str, note: str, notes: Notes) -> str:
-    """The formula for a name that is followed by a note in brackets, such as (mmol/L), (per 10 years) or (no=0, yes=1)."""
+    """The formula for a name with a note in brackets, such as (mmol/L), (per 10 years) or (no=0, yes=1)."""
     if (per := _PER.fullmatch(note)) and (not per[2] or _is_unit(per[2])):
         notes.units |= {name: per[2]} if per[2] else {}
         return f"({quote_name(name)} / {per[1]})" if per[1] not in ("", "1") else quote_name(name)

@@ -39,7 +39,7 @@ def enter_published(window: "MainWindow", session: Session, open_file: Callable[
     """Once saved, the model goes on the form. An open project stays open."""
 
     def use(path: Path) -> None:
-        if session.table is None:
+        if session.table is None or window.workspace is None:
             open_file(path)
             return
         session.go_to("patients")
@@ -88,7 +88,8 @@ class PublishedDialog(QDialog):
         kinds = ((None, _("as headed")), ("coefficients", _("coefficients")), ("odds-ratios", _("odds ratios")))
         self.figures = Choice(_("The figures are"), kinds, letters=14)
         self._figures_row = holding(row(label(_("The figures are")), self.figures, None))
-        self._grid = QGridLayout(horizontalSpacing=8, verticalSpacing=6)
+        self._grid = QGridLayout()
+        self._grid.setSpacing(6)
         headings = (_("Input"), 3), (_("Unit"), 2), (_("Range or categories"), 5), (_("Worked example"), 3)
         for place, (heading, stretch) in enumerate(headings):
             self._grid.addWidget(label(heading, "muted"), 0, place)
@@ -111,9 +112,9 @@ class PublishedDialog(QDialog):
         halves = row(spacing=16)
         halves.addWidget(scrolling(entry), 3)
         halves.addWidget(scrolling(column(self.notices, self.terms, None, spacing=12, margin=2)), 2)
-        heading = label(self.windowTitle(), "heading")
+        top = label(self.windowTitle(), "heading")
         buttons = row(None, button(_("Cancel"), self.reject), self.save)
-        self.setLayout(column(heading, label(guide, "muted", wrap=True), halves, buttons, margin=16))
+        self.setLayout(column(top, label(guide, "muted", wrap=True), halves, buttons, margin=16))
         self.resize(1040, 620)
         self.text.textChanged.connect(self._read)
         self.figures.activated.connect(self._read)
@@ -124,7 +125,9 @@ class PublishedDialog(QDialog):
         text, self.model = self.text.toPlainText(), None
         tabular = is_table(text[:MOST_CHARACTERS])
         self._figures_row.setVisible(tabular)
-        messages: list[Message] = [("advice", "", _("The model is shown here as it is read. Compare it with the paper."))]
+        messages: list[Message] = [
+            ("advice", "", _("The model is shown here as it is read. Compare it with the paper."))
+        ]
         shown = None
         try:
             if text.strip():
@@ -153,7 +156,7 @@ class PublishedDialog(QDialog):
             messages = [("poor", "", str(refusal))]
         self._inputs.setVisible(bool(self._names))
         self.notices.show_messages(messages)
-        self.terms.show_readout(shown and terms_table(shown))
+        self.terms.show_readout(terms_table(shown) if shown else None)
         self.save.setEnabled(self.model is not None)
 
     def _offer_inputs(self, equation: Equation) -> None:

@@ -87,7 +87,10 @@ def _totals(score: Score) -> str:
         line = pairs[start : start + TOTALS_PER_LINE]
         totals = "".join(f"<td align='center' bgcolor='#f2f2f2'><b>{total}</b></td>" for total, _risk in line)
         risks = "".join(f"<td align='center'>{escape(risk(probability))}</td>" for _total, probability in line)
-        rows += [f"<td bgcolor='#f2f2f2'><b>{escape(_('Total'))}</b></td>{totals}", f"<td>{escape(_('Risk'))}</td>{risks}"]
+        rows += [
+            f"<td bgcolor='#f2f2f2'><b>{escape(_('Total'))}</b></td>{totals}",
+            f"<td>{escape(_('Risk'))}</td>{risks}",
+        ]
     return _table(rows)
 
 

@@ -46,7 +46,9 @@ class PointsPanel(ModelTab):
         self.print = button(_("Print…"), self._print)
         self.save = button(_("Save as a model…"), self._describe, "primary")
         self._automatic = button(_("Choose all bands for me"), self._reset, "link")
-        hint = label(_("Where each band starts, such as 40, 50, 60. An empty field is chosen for you."), "muted", wrap=True)
+        hint = label(
+            _("Where each band starts, such as 40, 50, 60. An empty field is chosen for you."), "muted", wrap=True
+        )
         self.problem.hide()
         self.bands = Fold(_("Edit the bands"), column(hint, self._editors, self.problem, row(self._automatic, None)))
         rename = button(_("Title and risk groups…"), self._edit_words, "link")
@@ -73,10 +75,10 @@ class PointsPanel(ModelTab):
         self.score = score = score_so_far(session.analysis) if card else None
         validation = score.validation if score else None
         self.notices.show_messages(_messages(score) if score else [])
-        self.items.show_readout(score and points_tables.card_table(score))
-        self.risks.show_readout(score and points_tables.risk_table(score))
-        self.groups.show_readout(score and points_tables.group_table(score))
-        self.loss.show_readout(validation and points_tables.loss_table(validation))
+        self.items.show_readout(points_tables.card_table(score) if score else None)
+        self.risks.show_readout(points_tables.risk_table(score) if score else None)
+        self.groups.show_readout(points_tables.group_table(score) if score else None)
+        self.loss.show_readout(points_tables.loss_table(validation) if validation else None)
         self.print.setEnabled(score is not None)
         self.save.setEnabled(score is not None)
         self._show_bands(fit)
@@ -91,7 +93,9 @@ class PointsPanel(ModelTab):
         if numbers != self._offered:
             self._offered = numbers
             empty(self._editors)
-            self.fields = {name: with_name(QLineEdit(), _("Bands of {name}").format(name=numbers[name])) for name in numbers}
+            self.fields = {
+                name: with_name(QLineEdit(), _("Bands of {name}").format(name=numbers[name])) for name in numbers
+            }
             for name, field in self.fields.items():
                 field.editingFinished.connect(partial(self._edited, name))
             self._editors.addLayout(form(*((numbers[name], field) for name, field in self.fields.items())))
@@ -145,7 +149,9 @@ class PointsPanel(ModelTab):
 
     def _describe(self) -> None:
         if self.score:
-            present(IntendedUseDialog(self.window(), self.score.model, _("Save model"), self._choose_file, leaving=True))
+            present(
+                IntendedUseDialog(self.window(), self.score.model, _("Save model"), self._choose_file, leaving=True)
+            )
 
     def _choose_file(self, words: sharing.Words) -> None:
         """The words go into this file alone: the full model keeps its own."""
@@ -153,7 +159,11 @@ class PointsPanel(ModelTab):
         assert analysis
 
         def write(path: Path, _kind: str) -> None:
-            tasks.write(path, lambda: save_model(replace(validated_score(analysis).model, **words), path), partial(remember, path))
+            tasks.write(
+                path,
+                lambda: save_model(replace(validated_score(analysis).model, **words), path),
+                partial(remember, path),
+            )
 
         choose_target(self.window(), _("Save model"), self._stem(), {_("LogitDesk model"): SUFFIX}, write)
 

@@ -38,7 +38,9 @@ def analysis_of(frame, bands=(), **options):
 
 
 def typed(model, frame):
-    return [predict_typed(model, [str(row[field.name]) for field in model.inputs], True) for _at, row in frame.iterrows()]
+    return [
+        predict_typed(model, [str(row[field.name]) for field in model.inputs], True) for _at, row in frame.iterrows()
+    ]
 
 
 @pytest.mark.parametrize("seed", range(20))

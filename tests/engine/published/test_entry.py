@@ -11,7 +11,8 @@ from engine.saving.model_file import load_model, save_model
 
 SUM = "-4.2 + 0.05*age + 0.17*ldl"
 LOGIT = -4.2 + 0.05 * 55 + 0.17 * 6
-TABLE = "Variable\tB\tSE\tOR (95% CI)\nConstant\t−4.2\t0.5\t\nage\t0.05\t0.01\t1.05 (1.03–1.07)\nldl\t0.17\t0.05\t1.19 (1.07–1.31)"
+TABLE = "Variable\tB\tSE\tOR (95% CI)\nConstant\t−4.2\t0.5\t\n"
+TABLE += "age\t0.05\t0.01\t1.05 (1.03–1.07)\nldl\t0.17\t0.05\t1.19 (1.07–1.31)"
 
 
 def logit_for(model, *texts):
@@ -43,9 +44,9 @@ def logit_for(model, *texts):
         TABLE,
         TABLE.replace("\t", " | "),
         "变量\tβ\tOR值\n年龄（岁）\t0.050\t1.051\nIL-6\t0.170\t1.185\n常量\t-4.200\t0.015",
-        "Variable B SE Wald P OR 95% CI\nAge 0.05 0.01 25.0 <0.001 1.05 1.03–1.07\nCA 0.17 0.05 11.6 0.001 1.19 1.07–1.31\n"
-        "Constant −4.2 0.5 70.6 <0.001",
-        "            Estimate Std. Error\n(Intercept) -4.20000    0.50000\nage          0.05000    0.01000\nldl 0.17 0.05",
+        "Variable B SE Wald P OR 95% CI\nAge 0.05 0.01 25.0 <0.001 1.05 1.03–1.07\n"
+        "CA 0.17 0.05 11.6 0.001 1.19 1.07–1.31\nConstant −4.2 0.5 70.6 <0.001",
+        "            Estimate Std. Error\n(Intercept) -4.20000    0.50000\nage          0.05  0.01\nldl 0.17 0.05",
         "term,estimate\n(Intercept),-4.2\nage,0.05\nldl,0.17",
         "Predictor    Coefficient\nAge, per 10 years    0.5\nLDL (mmol/L)    0.17\nIntercept    -4.2",
         f"Factor\tAdjusted OR (95% CI)\nage\t{math.exp(0.05)}\nldl\t{math.exp(0.17)}\nIntercept\t-4.2",

@@ -2,8 +2,20 @@ from PySide6.QtCore import Qt
 
 from engine.saving.model_file import load_model
 from gui.dialogs.published import PublishedDialog
-from tests.gui.driving import DATA, click, command, dialog, give_path, go_to, named, open_trained, pick, settle
-from tests.gui.driving import type_into, words
+from tests.gui.driving import (
+    DATA,
+    click,
+    command,
+    dialog,
+    give_path,
+    go_to,
+    named,
+    open_trained,
+    pick,
+    settle,
+    type_into,
+    words,
+)
 
 ENTER = "Enter a published model…"
 
@@ -24,7 +36,10 @@ def test_from_the_welcome_page_to_a_patient(qtbot, window, session, tmp_path):
     qtbot.keyClicks(entry.text, "logit(P) = -4.2 + 0.05 age + 0.9 (smoking = current)")
     assert "all its categories" in said(qtbot, entry) and not entry.save.isEnabled()
     fill(qtbot, entry, {"Values of smoking": "never, current", "Values of age": "20 to 80", "Unit of age": "years"})
-    assert "Not checked" in said(qtbot, entry) and entry.terms.readout.rows[2][:2] == ("smoking: current against never", "0.9")
+    assert "Not checked" in said(qtbot, entry) and entry.terms.readout.rows[2][:2] == (
+        "smoking: current against never",
+        "0.9",
+    )
     fill(qtbot, entry, {"Example's age": "66", "Example's smoking": "current", "Risk in the paper's example": "29%"})
     assert "50.0% here, but 29.0%" in said(qtbot, entry) and not entry.save.isEnabled()
     fill(qtbot, entry, {"Risk in the paper's example": "50%", "Outcome": "Stroke", "Cut-off": "20%"})
