@@ -142,9 +142,7 @@ def _rows(lines: list[list[str]], stated: Scale | None) -> tuple[Scale, list[_Ro
     width = len(lines[0]) if headed else 2
     for cells in lines:
         if any(cells[width:]) or (len(cells) < width and any(cells[1:]) and len(cells) <= wanted[0]):
-            message = _(
-                "The row “{row}” does not line up with the headings. Give every column a heading."
-            )
+            message = _("The row “{row}” does not line up with the headings. Give every column a heading.")
             raise Refusal(message.format(row=cells[0].strip()))
     padded = [cells + [""] * width for cells in lines[bool(headed) :]]
     return scale, [_Row(cells[0], *(cells[at] for at in wanted)) for cells in padded]
@@ -229,8 +227,6 @@ def _intercept(row: _Row, scale: Scale) -> float:
         return _coefficient(row, "odds-ratios")
     if scale == "odds-ratios" and not named["logged"] and _figure(row.figure)[0] >= 0:
         raise Refusal(
-            _(
-                "Beside odds ratios this has two meanings. Name its row “Baseline odds” or “Intercept (log odds)”."
-            )
+            _("Beside odds ratios this has two meanings. Name its row “Baseline odds” or “Intercept (log odds)”.")
         )
     return _coefficient(row, "coefficients")
