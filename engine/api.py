@@ -27,13 +27,16 @@ from .model.new_patients import columns_for, external_cohort
 from .model.scoring import score_rows
 from .options.applying import choices_of, with_options
 from .options.declared import Options
+from .points.validation import CardValidation
 from .project import Project
+from .published.entry import Details, entered_model
 from .reading.frames import table_from_frame
 from .records import coefficient_records, net_benefit_records, odds_ratio_records
 from .saving.model_file import load_model, save_model
 from .study import externals, groups, rivals
 from .study.baseline import BASELINES
 from .study.markers import marker_records, markers
+from .study.points import score_record, validated_score
 from .study.regression import candidate_effects
 from .study.stability import Stability, stability
 from .study.subgroups import subgroup_effects, subgroup_record
@@ -42,12 +45,15 @@ from .workflow.gaps import Gaps, Policy
 
 __all__ = [
     "Evaluation",
+    "Points",
     "Refusal",
     "TrainedModel",
     "Validated",
     "compare",
+    "enter",
     "evaluate_risks",
     "load",
+    "points",
     "train",
     "validate",
 ]
@@ -202,17 +208,24 @@ class Evaluation:
         return TrainedModel(updating.updated(self.external, update).model)
 
 
+@dataclass(frozen=True, eq=False)
+class Points:
+    model: TrainedModel
+    items: pd.DataFrame
+    risks: pd.DataFrame
+    validation: CardValidation | None
+
+
 def train(frame: pd.DataFrame, **options: Unpack[Options]) -> TrainedModel:
-    analysis = with_options(Project.of(table_from_frame(frame)), options).analysis()
+    analysis = _analysis(frame, options)
     return TrainedModel(analysis.fit.model, analysis)
 
 
 def validate(frame: pd.DataFrame, **options: Unpack[Options]) -> Validated:
-    model = train(frame, **options)
-    assert model.analysis
-    analysis, result = model.analysis, model.analysis.validation
+    analysis = _analysis(frame, options)
+    result = analysis.validation
     return Validated(
-        model,
+        TrainedModel(analysis.fit.model, analysis),
         result.apparent,
         result.validated,
         result.internal,
@@ -225,6 +238,20 @@ def validate(frame: pd.DataFrame, **options: Unpack[Options]) -> Validated:
         analysis.findings,
         analysis,
     )
+
+
+def points(frame: pd.DataFrame, **options: Unpack[Options]) -> Points:
+    """A card of whole points, made from the model that the options describe."""
+    score = validated_score(_analysis(frame, options))
+    record = score_record(score)
+    return Points(
+        TrainedModel(score.model), pd.DataFrame(record["items"]), pd.DataFrame(record["risks"]), score.validation
+    )
+
+
+def enter(text: str, **details: Unpack[Details]) -> TrainedModel:
+    """A published model, from its equation or its table."""
+    return TrainedModel(entered_model(text, **details))
 
 
 def evaluate_risks(frame: pd.DataFrame, risks: str, percent: bool = False, **options: Unpack[Options]) -> Evaluation:
@@ -243,3 +270,7 @@ def compare(first: TrainedModel, second: TrainedModel, frame: pd.DataFrame, **op
     """The paired DeLong test of the second model's AUC minus the first's, on the rows that both can score."""
     one, other = (model.evaluate(frame, False, **options).external for model in (first, second))
     return compare_logits(one.cohort, one.logits, other.cohort, other.logits)
+
+
+def _analysis(frame: pd.DataFrame, options: Options) -> Analysis:
+    return with_options(Project.of(table_from_frame(frame)), options).analysis()

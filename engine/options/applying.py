@@ -85,8 +85,8 @@ def _prepared(table: Table, options: Options) -> Table:
 
 def _spec(spec: Spec, table: Table, options: Options) -> Spec:
     workflow, changes = spec.workflow, _changes("spec", table, options)
-    if "steps" in changes:
-        changes["steps"] = tuple((dict(spec.steps) | changes["steps"]).items())
+    for name in changes.keys() & {"steps", "bands"}:  # set by predictor, so those of the others stay
+        changes[name] = tuple((dict(getattr(spec, name)) | changes[name]).items())
     recipe = _recipe(workflow.recipe, _changes("recipe", table, options))
     spec = spec.changed(
         gaps=replace(workflow.gaps, **_changes("gaps", table, options)),

@@ -92,6 +92,8 @@ class Options(TypedDict, total=False):
         N_("set the cut-off to reach this sensitivity"), read.number)]
     step: Annotated[Pairs | None, Option("model", "spec.steps", "COL=SIZE",
         N_("the rise that a number's odds ratio is for"), read.steps, "repeated")]
+    bands: Annotated[Pairs | None, Option("model", "spec.bands", "COL=EDGE[,EDGE]",
+        N_("where a number's bands start in the points score"), read.bands, "repeated")]
     bootstrap: Annotated[int | None, Option("validation", "scheme.resamples", "B",
         N_("the optimism bootstrap, with this many resamples"), read.whole)]
     folds: Annotated[int | None, Option("validation", "scheme.folds", "K",

@@ -9,6 +9,7 @@ from ..cohort.inputs import SecondUnit
 from ..errors import Refusal
 from ..i18n import _
 from ..model.risk_groups import RiskGroup, checked_groups
+from ..points.bands import read_edges
 from ..table.numbers import parse_number
 from ..table.table import Table
 
@@ -102,6 +103,10 @@ def formulas(given: Pairs, table: Table) -> list[tuple[str, str]]:
 
 def steps(given: Pairs, table: Table) -> dict[str, float]:
     return {predictor(column, table): number(size, table) for column, size in pairs(given, table)}
+
+
+def bands(given: Pairs, table: Table) -> dict[str, tuple[float, ...]]:
+    return {predictor(column, table): read_edges(edges) for column, edges in pairs(given, table)}
 
 
 def risk_groups(given: Pairs, table: Table) -> tuple[RiskGroup, ...]:

@@ -85,3 +85,11 @@ def test_further_validations_come_as_frames():
     evaluation = api.evaluate_risks(halved, "risk", outcome="y")
     assert evaluation.performance.auc == pytest.approx(result.apparent.auc) and len(evaluation.updates) >= 2
     assert evaluation.recalibrated("intercept").predict(halved).probability.mean() == pytest.approx(frame.y.mean())
+
+
+def test_a_published_model_and_a_points_score():
+    frame = clinic()
+    risks = api.enter("-3 + 0.05*age").predict(frame)
+    assert list(risks.probability) == pytest.approx(1 / (1 + np.exp(3 - 0.05 * frame.age))) and risks.low.isna().all()
+    score = api.points(frame, predictors="age,stage", bands={"age": "50,65"}, folds=3, repeats=1)
+    assert len(score.items) == 3 + 3 and set(score.model.predict(frame).points) <= set(score.risks.total)
