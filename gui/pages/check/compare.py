@@ -17,6 +17,7 @@ from gui.widgets.notice import Notices
 from gui.widgets.readout import ReadoutView
 
 OTHER_PREDICTORS = ""  # in place of a model's name
+LIST_HEIGHT = 380
 
 
 class CompareSection(ModelTab):
@@ -24,6 +25,8 @@ class CompareSection(ModelTab):
         super().__init__(session, _("Train a model to compare it with another."))
         self._first, self._second = Choice(_("First model"), letters=18), Choice(_("Second model"), letters=24)
         self._chosen: tuple[str, str] | None = None
+        self._project: Project | None = None
+        self._analyses: dict[str, Analysis] = {}
         self._predictors = CheckList(_("The rival's predictors"))
         self._predictors.setFixedWidth(240)
         self._predictors.ticked.connect(self._tick)
@@ -56,13 +59,16 @@ class CompareSection(ModelTab):
         usable = [each for each in project.table.columns if rivals.can_be_rival(each, project.spec) and not each.aside]
         offered = [(each.name, each.title) for each in usable] if second == OTHER_PREDICTORS else []
         self._predictors.offer(offered, project.spec.against)
+        self._predictors.setFixedHeight(LIST_HEIGHT)
         self._body.setSpacing(16 if offered else 0)
         if session.tasks.busy("validate"):  # its folds serve here too
             self._show_pair(None, first, second)
             self._pair.status.show_state(_("Validating…"))
             self.all_models.show_readout(None)
             return
-        analyses = {name: session.analysis_of(name) for name in project.names}
+        if project is not self._project:
+            self._project, self._analyses = project, {name: session.analysis_of(name) for name in project.names}
+        analyses = self._analyses
         self._compare(analyses, first, second)
         key = [(name, each.slots[Analysis.validation]) for name, each in analyses.items()]
         self.all_models.show_readout(self._all.want(key, partial(rivals.models_table, analyses)))

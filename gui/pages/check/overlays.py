@@ -12,11 +12,14 @@ from gui.plots.performance import draw_calibration, draw_decision, draw_roc
 from gui.tasks import Tasks
 from gui.widgets.basics import row
 
+HEIGHT = 296  # with a verdict above them, they fit a laptop's screen
+
 
 class Overlays(QWidget):
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
-        self.figures = [fixed_figure(tasks, name) for name in (_("ROC curve"), _("Calibration"), _("Decision curve"))]
+        names = _("ROC curve"), _("Calibration"), _("Decision curve")
+        self.figures = [fixed_figure(tasks, name, height=HEIGHT) for name in names]
         layout = row(spacing=16)
         for figure in self.figures:
             layout.addWidget(figure, 1)
