@@ -13,6 +13,7 @@ from engine.explain.equation import equation
 from engine.explain.readouts import Readout
 from engine.formatting import fixed, threshold
 from engine.i18n import _
+from engine.model.model import Model
 from engine.progress import subtask
 from engine.solvers.recalibration import fit_line
 from engine.study.externals import external_tables, source_text
@@ -39,6 +40,8 @@ def compose_external(
     for heading, text in about(model):
         for position, line in enumerate(text.splitlines()):
             report.write(line, "bullet", "" if position else _lead(heading))
+    if model.fitted:
+        _write_lines(report, _equation_lines(model))
     report.heading(_("Methods"))
     for paragraph in _methods(external):
         report.write(paragraph)
@@ -54,6 +57,16 @@ def compose_external(
 
 def _lead(heading: str) -> str:
     return _("{heading}: ").format(heading=heading)
+
+
+def _equation_lines(model: Model) -> list[str]:
+    written = equation(model)
+    return [f"logit = {written.summands[0]}", *written.summands[1:], *written.notes]
+
+
+def _write_lines(report: Report, lines: list[str]) -> None:
+    for line in lines:
+        report.write(line, "equation")
 
 
 def _methods(external: ExternalValidation) -> Iterator[str]:
@@ -115,16 +128,14 @@ def _updating(report: Report, external: ExternalValidation, updates: Updates, ki
         return
     report.write(_("The updated model ({update}):").format(update=_(NAMES[kind])), held=True)
     if kind == "refit":
-        written = equation(update.model)
-        lines = [f"logit = {written.summands[0]}", *written.summands[1:], *written.notes]
+        lines = _equation_lines(update.model)
     else:
         intercept, slope = external.assessment.performance.intercept, 1.0
         if kind == "slope":
             intercept, slope = fit_line(external.logits[None], external.cohort.diseased).theta[0].tolist()
         line = _("new logit = {intercept} + {slope} × original logit")
         lines = [line.format(intercept=fixed(intercept, 5), slope=fixed(slope, 5))]
-    for line in lines:
-        report.write(line, "equation")
+    _write_lines(report, lines)
     if update.assessment:
         curves = {_(NAMES[kind]): update.assessment, _(NAMES["none"]): external.assessment}
         note = _("The updated model's curve is from held-out risks.")
