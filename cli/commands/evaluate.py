@@ -75,7 +75,7 @@ def _evaluation(given: Namespace) -> ExternalValidation:
 
 def _write(given: Namespace, result: ExternalValidation, updates: updating.Updates) -> list[str]:
     """Nothing is written if the update that was asked for cannot be made."""
-    kind = given.update or ("slope" if given.recalibrate else None)
+    kind: updating.UpdateKind | None = given.update or ("slope" if given.recalibrate else None)
     chosen = updates[kind or "none"]
     if isinstance(chosen, Refusal):
         raise chosen

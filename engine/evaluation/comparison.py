@@ -72,7 +72,7 @@ def nested_test(this: Fit, rival: Fit) -> NestedTest | None:
         if this.cohort.clustered or larger.training.pooling:
             # Repeated or imputed rows have no likelihood to take a ratio of.
             wald = joint_test(larger, added)
-            return wald and NestedTest(side, wald, "wald")
+            return NestedTest(side, wald, "wald") if wald else None
         ratio = max(2 * (larger.training.log_likelihood - smaller.training.log_likelihood), 0)
         return NestedTest(side, ChiSquare(ratio, len(added)), "likelihood-ratio")
     return None

@@ -30,6 +30,7 @@ from ..table.choices import with_predictors
 from ..table.column import Column
 from ..workflow.folds import clusters_of
 from ..workflow.selection import Selection
+from .observed import describable
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,7 @@ def against(analysis: Analysis) -> HeadToHead | None:
 
 
 def can_be_rival(column: Column, spec: Spec) -> bool:
-    is_data = column.role == "unused" and column.kind in ("number", "category")
-    return column.role == "predictor" or (is_data and column.name != spec.holdout)
+    return describable(column) and column.name != spec.holdout
 
 
 def rival_name(analysis: Analysis) -> str:
@@ -187,7 +187,8 @@ def models_table(analyses: Mapping[str, Analysis]) -> Readout:
         _("Slope"),
         _("Brier"),
     )
-    rows, notes = [], [_("Each model is validated on its own patients, so only a paired test can rank two of them.")]
+    rows: list[tuple[str, ...]] = []
+    notes = [_("Each model is validated on its own patients, so only a paired test can rank two of them.")]
     for name, analysis in analyses.items():
         checkpoint(len(rows) / len(analyses))
         try:

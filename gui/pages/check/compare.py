@@ -56,7 +56,7 @@ class CompareSection(ModelTab):
         self._first.show_value(first)
         self._second.show_value(second)
         self._first.setEnabled(second != OTHER_PREDICTORS)
-        usable = [each for each in project.table.columns if rivals.can_be_rival(each, project.spec) and not each.aside]
+        usable = [each for each in project.table.columns if rivals.can_be_rival(each, project.spec)]
         offered = [(each.name, each.title) for each in usable] if second == OTHER_PREDICTORS else []
         self._predictors.offer(offered, project.spec.against)
         self._predictors.setFixedHeight(LIST_HEIGHT)
@@ -100,7 +100,7 @@ class CompareSection(ModelTab):
         grade = "good" if result and result.better else "advice"
         self.notices.show_messages([(grade, *rivals.conclusion(result, first, second))] if result else [])
         self.overlays.show_curves(rivals.curves(result, first, second) if result else {})
-        self.table.show_readout(result and rivals.head_to_head_table(result, first, second))
+        self.table.show_readout(rivals.head_to_head_table(result, first, second) if result else None)
 
     def _choose(self) -> None:
         first, second = self._first.value, self._second.value

@@ -79,7 +79,7 @@ class ExternalSection(Panel):
         self._list_externals()
         self._of_model.setEnabled(self.session.model is not None)
         result = self._result()
-        updates = result and self._updating.want(result, partial(updating.all_updates, result))
+        updates = self._updating.want(result, partial(updating.all_updates, result)) if result else None
         self._results.setVisible(result is not None)
         self._report.setEnabled(bool(updates))
         if result:

@@ -51,8 +51,8 @@ class _GroupSection(ModelTab):
         else:
             result = self._work.want(analysis.slots[self._part], partial(self._part.of, analysis))
         self.figure.setVisible(result is not None)
-        self.figure.show_drawing(result and partial(draw_groups, result=result))
-        self.table.show_readout(result and groups.group_table(result))
+        self.figure.show_drawing(partial(draw_groups, result=result) if result else None)
+        self.table.show_readout(groups.group_table(result) if result else None)
         if result:
             self.figure.plot.setFixedHeight(groups_height(result))
 

@@ -31,6 +31,11 @@ class Overlays(QWidget):
         """With none, it takes no room."""
         if list(curves.items()) != list(self._curves.items()):
             self._curves = curves
-            for figure, draw in zip(self.figures, (draw_roc, draw_calibration, draw_decision), strict=True):
-                figure.show_drawing(partial(draw, curves=curves) if curves else None)
+            drawings = (
+                partial(draw_roc, curves=curves),
+                partial(draw_calibration, curves=curves),
+                partial(draw_decision, curves=curves),
+            )
+            for figure, drawing in zip(self.figures, drawings, strict=True):
+                figure.show_drawing(drawing if curves else None)
         self.setVisible(bool(curves))

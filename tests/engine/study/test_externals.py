@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.special import expit, logit
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
-from engine import api
+from engine import ROOT, api
 from engine.cohort.cohort import Outcome, Variable
 from engine.cohort.inputs import Input
 from engine.errors import Refusal
@@ -19,7 +19,6 @@ from engine.model.assembly import published_model
 from engine.model.findings import doubts
 from engine.model.origin import Publication
 from engine.model.results import predict_typed
-from engine.project import Project
 from engine.reading.frames import table_from_frame
 from engine.saving.model_file import load_model, save_model
 from engine.saving.project_file import load_project, save_project
@@ -159,6 +158,6 @@ def test_a_project_keeps_its_validations_with_their_tables_and_answers(tmp_path)
     assert [each.name for each in loaded.without_external("Other").externals] == ["Paper", "Other (2)"]
     for before, after in zip(project.externals, loaded.externals, strict=True):
         assert_allclose(run_external(loaded, after, PUBLISHED).logits, run_external(project, before, PUBLISHED).logits)
-    assert Project.of(other).externals == ()
+    assert load_project(ROOT / "tests" / "fixtures" / "format-1.ldproj").externals == ()
     with pytest.raises(Refusal, match="another outcome"):
         run_external(loaded, loaded.externals[1], replace(PUBLISHED, outcome=Outcome("stroke", ("1",), ("0",))))

@@ -6,6 +6,7 @@ from engine import api
 from engine.study.groups import centres
 from engine.study.rivals import against
 from engine.study.stability import stability
+from engine.table.choices import with_predictors
 from tests.engine.cohorts import clinic
 from tests.gui.driving import click, go_to, named, open_trained, pick, settle, words
 from tests.gui.tabs import cells
@@ -41,6 +42,7 @@ def test_a_rival_of_ticked_predictors_gives_the_same_figures_as_python(qtbot, wi
 def test_any_two_named_models_are_compared(qtbot, window, session):
     section = go_to(qtbot, window, "check", "compare")
     click(qtbot, section, "New model, as a copy of this one")
+    session.edit(lambda table: with_predictors(table, [0, 1]))
     session.change(recipe=api.train(FRAME, lambda_=5).model.recipe)
     go_to(qtbot, window, "check", "compare")
     assert section.table.readout.header[1:] == ("Model 2", "Model 1")
