@@ -26,6 +26,7 @@ from ..parts import part
 from ..progress import checkpoint
 from ..solvers.objective import logit, sigmoid
 from ..table.column import Column
+from ..table.names import sentences
 from ..workflow.folds import clusters_of
 from .rivals import held_out, partitioning_scheme
 
@@ -205,7 +206,7 @@ def group_table(result: ByGroup) -> Readout:
     if result.ungrouped:
         notes.append(_("Patients in no group: {count:,}.").format(count=result.ungrouped))
     header = (result.column, _("Patients"), _("Events"), _("Expected"), *metrics.values())
-    return Readout(result.title, header, tuple(rows), " ".join(notes))
+    return Readout(result.title, header, tuple(rows), sentences(*notes))
 
 
 def group_records(result: ByGroup) -> list[dict[str, Any]]:

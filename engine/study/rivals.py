@@ -28,6 +28,7 @@ from ..progress import checkpoint, subtask
 from ..spec import Spec
 from ..table.choices import with_predictors
 from ..table.column import Column
+from ..table.names import sentences
 from ..workflow.folds import clusters_of
 from ..workflow.selection import Selection
 from .observed import describable
@@ -134,12 +135,13 @@ def conclusion(result: HeadToHead, this: str, rival: str) -> tuple[str, str]:
     )
     if nested:
         test = _("Wald test") if nested.kind == "wald" else _("likelihood-ratio test")
-        text += " " + _(
+        rule = _(
             "“{name}” only adds terms to the other, so it is better if they pass their {test} ({result}) "
             "and its held-out AUC is higher."
         ).format(name=this if nested.larger == "this" else rival, test=test, result=test_text(nested.test))
+        text = sentences(text, rule)
     if not result.better and min(result.this.performance.auc_low, result.rival.performance.auc_low) <= 0.5:
-        text += " " + _("A model counts as better only if it is also shown to beat chance.")
+        text = sentences(text, _("A model counts as better only if it is also shown to beat chance."))
     return heading, text
 
 
@@ -156,7 +158,9 @@ def head_to_head_table(result: HeadToHead, this: str, rival: str) -> Readout:
             rows=result.rows
         )
     if result.left_out:
-        note += " " + _("Left out, since only one model can use them: {count:,}.").format(count=result.left_out)
+        note = sentences(
+            note, _("Left out, since only one model can use them: {count:,}.").format(count=result.left_out)
+        )
     columns = {name: assessment.performance for name, assessment in curves(result, this, rival).items()}
     return replace(performance_table(columns, note), title=_("The two models on held-out patients"))
 
@@ -197,7 +201,7 @@ def models_table(analyses: Mapping[str, Analysis]) -> Readout:
         except Refusal as refusal:
             rows.append((name, *[UNDEFINED] * (len(header) - 1)))
             notes.append(_("{field}: {problem}").format(field=name, problem=refusal))
-    return Readout(_("All models"), header, tuple(rows), " ".join(notes), labels=4)
+    return Readout(_("All models"), header, tuple(rows), sentences(*notes), labels=4)
 
 
 def _summary(analysis: Analysis) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from ..evaluation.updating import NAMES, Update, Updates, gain, scheme_of, sugge
 from ..explain.readouts import Readout
 from ..formatting import UNDEFINED, fixed, with_interval
 from ..i18n import _
+from ..table.names import sentences
 
 
 def suggestion(cohort: Cohort, updates: Updates) -> str:
@@ -31,7 +32,7 @@ def updates_table(cohort: Cohort, updates: Updates) -> Readout:
             cells = [fixed(figures.auc), fixed(figures.slope, 2), fixed(figures.intercept, 2), fixed(figures.brier, 4)]
             cells.append("" if kind == "none" else with_interval(*gained, lambda value: fixed(value, 4)))
         rows.append((_(NAMES[kind]), *cells))
-    return Readout(_("Updating the model for these patients"), header, tuple(rows), " ".join(dict.fromkeys(notes)))
+    return Readout(_("Updating the model for these patients"), header, tuple(rows), sentences(*dict.fromkeys(notes)))
 
 
 def update_records(cohort: Cohort, updates: Updates) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ from engine.evaluation.verdict import external_findings, external_verdict
 from engine.i18n import _
 from engine.study.externals import external_tables, run_external, source_text
 from engine.study.updates import suggestion, updates_table
+from engine.table.names import sentences
 from gui.dialogs.external import RisksDialog, validate_saved_model
 from gui.dialogs.new_model import save_new_model
 from gui.dialogs.prompts import present
@@ -116,7 +117,7 @@ class ExternalSection(Panel):
         self._source.setText(source_text(result))
         for notices, each in zip(self._verdict, external_verdict(result), strict=True):
             notices.show_messages([(each.grade, each.heading, each.text)])
-        findings = " ".join(finding.message for finding in external_findings(result))
+        findings = sentences(*(finding.message for finding in external_findings(result)))
         self._findings.show_messages([("caution", "", findings)] if findings else [])
         self.overlays.show_curves({_("External"): result.assessment})
         for view, readout in zip(self.tables, external_tables(result), strict=True):

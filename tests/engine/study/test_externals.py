@@ -161,3 +161,14 @@ def test_a_project_keeps_its_validations_with_their_tables_and_answers(tmp_path)
     assert load_project(ROOT / "tests" / "fixtures" / "format-1.ldproj").externals == ()
     with pytest.raises(Refusal, match="another outcome"):
         run_external(loaded, loaded.externals[1], replace(PUBLISHED, outcome=Outcome("stroke", ("1",), ("0",))))
+
+
+def test_python_reaches_risks_updates_and_the_further_checks():
+    frame = patients(-2, rows=300).assign(site=np.resize(list("AB"), 300))
+    evaluation = api.evaluate_risks(frame.assign(risk=expit(frame.a)), "risk", outcome="y")
+    assert evaluation.updates["update"].tolist() == ["none", "intercept", "slope", "refit"]
+    local = evaluation.recalibrated("intercept").predict(pd.DataFrame({"risk": expit(frame.a)}))
+    assert local.probability.mean() == pytest.approx(frame.y.mean(), abs=1e-4)
+    result = api.validate(frame, outcome="y", against=["b"], centres="site", subgroup="site", repeats=1, as_is="all")
+    assert result.centres.rows.tolist() == result.subgroups.rows.tolist() == [150, 150]
+    assert (result.comparison.better, result.stability.resamples) == ("this", 200)
