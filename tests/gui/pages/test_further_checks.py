@@ -61,7 +61,7 @@ def test_any_two_named_models_are_compared(qtbot, window, session):
 def test_centres_are_left_out_once_their_column_is_no_predictor(qtbot, window, session):
     section = go_to(qtbot, window, "check", "centres")
     choose(qtbot, window, section, "Column of centres", "site")
-    assert "“site” is a predictor" in words(section)
+    qtbot.waitUntil(lambda: "“site” is a predictor" in words(section))
     click(qtbot, section, "Stop using it as a predictor")
     settle(qtbot, session)
     expected = centres.of(api.train(FRAME, centres="site").analysis)
