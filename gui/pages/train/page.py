@@ -26,7 +26,7 @@ class TrainPage(QWidget):
         self.runs = Lazy(partial(RunsPanel, session), self.plots.cutoff)
         self._extras = [holding(column(extra, margin=6)) for extra in (self.costs, self.runs)]
         left = _split(Qt.Orientation.Vertical, (self.table, 280, 1), (self._extras[0], 320, 1))
-        middle = _split(Qt.Orientation.Vertical, (self.plots, 450, 1), (self._extras[1], 150, 0))
+        middle = _split(Qt.Orientation.Vertical, (self.plots, 465, 1), (self._extras[1], 135, 0))
         left.setMinimumWidth(220)
         self.training.setMinimumWidth(330)
         panes = _split(Qt.Orientation.Horizontal, (left, 360, 1), (middle, 580, 3), (self.training, 334, 0))

@@ -48,7 +48,9 @@ class PlotsPanel(Panel):
         self._lead()
         self.cutoff_text.setText(cutoff_text(fit.model) if fit else threshold(self.session.cutoff))
         self.cutoff.show_value(round(100 * self.session.cutoff))
-        findings = [each for each in fit_findings(fit.model) if each.code != "rows_excluded"] if fit else []
+        # The table says who was left out, and the training panel that a target was reached.
+        said = {"rows_excluded", "not_converged" if fit and fit.model.training.ending == "target" else ""}
+        findings = [each for each in fit_findings(fit.model) if each.code not in said] if fit else []
         self.findings.show_messages(("caution", "", each.message) for each in findings)
         self._findings_area.setVisible(bool(findings))
         needed = self.findings.heightForWidth(self.width() - 20)

@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtWidgets import (
     QHeaderView,
+    QLayout,
     QLineEdit,
     QSizePolicy,
     QStyledItemDelegate,
@@ -49,18 +50,21 @@ class PredictorsPanel(Panel):
         outcome.setStretchFactor(self.outcome, 1)
         heading = row(self.count, self.tools, None)
         heading.setStretchFactor(self.tools, 100)
-        self.setLayout(column(outcome, heading, self.view, spacing=5))
+        self.count.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        layout = column(outcome, heading, self.view, spacing=5)
+        layout.setStretchFactor(self.view, 1)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
+        self.setLayout(layout)
         self.follow(session.data_changed, session.spec_changed, session.fit_changed)
         session.opened.connect(self.search.clear)
 
     def _table_view(self) -> QTableView:
-        view = with_name(QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False), _("Predictors"))
+        view = with_name(_List(showGrid=False, wordWrap=False, tabKeyNavigation=False), _("Predictors"))
         view.setModel(self.rows)
         view.setItemDelegateForColumn(FORM, _FormDelegate(view))
         view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         view.setEditTriggers(QTableView.EditTrigger.AnyKeyPressed | QTableView.EditTrigger.EditKeyPressed)
         view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it takes what room is left
         view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         view.clicked.connect(self._edit)
         view.verticalHeader().hide()
@@ -121,6 +125,12 @@ def _candidates(table: Table, reserved: Collection[str]) -> dict[str, str]:
     """Names and titles."""
     usable = (each for each in table.columns if each.role in ("predictor", "unused") and each.kind != "date")
     return {each.name: each.title for each in usable if each.name not in reserved or each.role == "predictor"}
+
+
+class _List(QTableView):
+    def sizeHint(self) -> QSize:
+        """It asks for little, and takes what room is left."""
+        return self.minimumSize()
 
 
 class _FormDelegate(QStyledItemDelegate):
