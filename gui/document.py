@@ -52,7 +52,7 @@ class Files:
 
     @classmethod
     def opened(cls, path: Path | None) -> "Files":
-        return cls(path, path and stamp_of(path), (path,) if path and not is_project(path) else ())
+        return cls(path, stamp_of(path) if path else None, (path,) if path and not is_project(path) else ())
 
     def protect(self, path: Path) -> None:
         self.sources = (*self.sources, path)

@@ -14,6 +14,7 @@ from gui.pages.check.page import CheckPage
 from gui.pages.data.page import DataPage
 from gui.pages.explain.page import ExplainPage
 from gui.pages.patients.page import PatientsPage
+from gui.pages.report.page import ReportPage
 from gui.pages.train.page import TrainPage
 from gui.session import Session
 from gui.strip import Strip
@@ -24,22 +25,13 @@ from gui.widgets.sections import Lazy, Sections
 SIDE_BAR_WIDTH = 68
 
 
-def _report_page(session: Session) -> QWidget:
-    from importlib import import_module, util
-
-    if util.find_spec("gui.pages.report.page"):
-        page: QWidget = import_module("gui.pages.report.page").ReportPage(session)
-        return page
-    return QWidget()
-
-
 PAGES: dict[str, Callable[[Session], QWidget]] = {
     "data": DataPage,
     "train": TrainPage,
     "check": CheckPage,
     "explain": ExplainPage,
     "patients": PatientsPage,
-    "report": _report_page,
+    "report": ReportPage,
 }
 
 

@@ -16,7 +16,8 @@ class Folds(QWidget):
     def __init__(self, *folds: tuple[str, Callable[[], QWidget]]) -> None:
         super().__init__()
         self.toggles = [fold_toggle(title) for title, _make in folds]
-        grid = QGridLayout(horizontalSpacing=4, verticalSpacing=2)
+        grid = QGridLayout()
+        grid.setSpacing(2)
         layout = column(grid, spacing=6)
         self.setLayout(layout)
         for position, (toggle, (_title, make)) in enumerate(zip(self.toggles, folds, strict=True)):

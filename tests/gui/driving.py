@@ -101,6 +101,7 @@ def pick(qtbot, choice, text):
 
 
 def words(parent):
+    QApplication.processEvents()  # Qt shows a new child only on its next turn
     return "\n".join(label.text() for label in parent.findChildren(QLabel) if label.isVisible())
 
 

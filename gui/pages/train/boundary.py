@@ -34,7 +34,7 @@ class BoundaryPanel(Panel):
         self.across, self.up = Choice(_("Horizontal axis"), letters=12), Choice(_("Vertical axis"), letters=12)
         self.across.activated.connect(self._choose_axes)
         self.up.activated.connect(self._choose_axes)
-        self.held = label(role="muted", wrap=True)
+        self.held = Elided("muted")
         self.caution = label(role="strong", wrap=True)
         axes = row(label(_("Across")), self.across, label(_("Up")), self.up, button(_("Other values…"), self._hold))
         axes.setStretchFactor(self.across, 1)

@@ -29,7 +29,7 @@ class TrainPage(QWidget):
         middle = _split(Qt.Orientation.Vertical, (self.plots, 465, 1), (self._extras[1], 135, 0))
         left.setMinimumWidth(220)
         self.training.setMinimumWidth(330)
-        panes = _split(Qt.Orientation.Horizontal, (left, 360, 1), (middle, 580, 3), (self.training, 334, 0))
+        panes = _split(Qt.Orientation.Horizontal, (left, 360, 1), (middle, 580, 3), (self.training, 334, 1))
         self.setLayout(column(panes))
         self.training.solver_toggle.toggled.connect(self._show_solver)
         self._show_solver(False)

@@ -50,8 +50,9 @@ class PredictorsPanel(Panel):
         outcome.setStretchFactor(self.outcome, 1)
         heading = row(self.count, self.tools, None)
         heading.setStretchFactor(self.tools, 100)
-        self.count.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        layout = column(outcome, heading, self.view, spacing=5)
+        top = holding(column(outcome, heading, spacing=5))
+        top.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        layout = column(top, self.view, spacing=5)
         layout.setStretchFactor(self.view, 1)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
         self.setLayout(layout)
@@ -59,7 +60,8 @@ class PredictorsPanel(Panel):
         session.opened.connect(self.search.clear)
 
     def _table_view(self) -> QTableView:
-        view = with_name(_List(showGrid=False, wordWrap=False, tabKeyNavigation=False), _("Predictors"))
+        view = with_name(_List(showGrid=False, wordWrap=False), _("Predictors"))
+        view.setTabKeyNavigation(False)
         view.setModel(self.rows)
         view.setItemDelegateForColumn(FORM, _FormDelegate(view))
         view.setSelectionMode(QTableView.SelectionMode.NoSelection)

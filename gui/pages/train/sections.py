@@ -86,7 +86,7 @@ class EquationPanel(Panel):
             (self.test, session.test_confusion, _("Validation set: predicted against true")),
             (self.training, session.confusion, _("Training set: predicted against true")),
         ):
-            view.show_readout(confusion and fit and confusion_table(confusion, title, fit.model.outcome.event))
+            view.show_readout(confusion_table(confusion, title, fit.model.outcome.event) if confusion and fit else None)
         if fit:
             summands = equation(fit.model, digits=5).summands
             shown = [*summands[:MOST_SUMMANDS], *["+ …"] * (len(summands) > MOST_SUMMANDS)]

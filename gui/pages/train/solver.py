@@ -49,7 +49,8 @@ class SolverPanel(RecipePanel):
             (_("Polynomial, BFGS"), _("Degree 6 with λ = 1"), self._run_polynomial),
             (_("80/20 test"), _("Train on 80% of the patients, and test on the other 20%"), self._hold_out),
         )
-        grid = QGridLayout(horizontalSpacing=4, verticalSpacing=4)
+        grid = QGridLayout()
+        grid.setSpacing(4)
         for (text, meaning, run), place in zip(
             presets, ((0, 0, 1, 3), (0, 3, 1, 3), (1, 0, 1, 1), (1, 1, 1, 3), (1, 4, 1, 2)), strict=True
         ):

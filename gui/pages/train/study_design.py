@@ -10,6 +10,7 @@ from engine.cohort.sets import VALIDATION
 from engine.errors import Refusal
 from engine.i18n import _
 from engine.options.applying import with_options
+from engine.options.declared import Options
 from engine.project import Project
 from engine.reading.opening import SUFFIXES
 from engine.table.table import Table
@@ -145,16 +146,16 @@ class SetsPanel(RecipePanel):
 
     def _draw(self) -> None:
         self.share.editingFinished.emit()
-        self._apply(holdout=self._share)
+        self._apply({"holdout": self._share})
 
     def _split(self) -> None:
-        self._apply(holdout=self.condition.text())
+        self._apply({"holdout": self.condition.text()})
 
     def _append(self, path: Path) -> None:
         self.session.files.protect(path)
-        self._apply(holdout_file=path)
+        self._apply({"holdout_file": path})
 
-    def _apply(self, **options: Any) -> None:
+    def _apply(self, options: Options) -> None:
         self.session.edit_project(lambda project: with_options(project, options))
 
     def _set_seed(self, value: float | None) -> None:
