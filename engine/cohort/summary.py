@@ -14,6 +14,8 @@ from .gaps import gaps_of
 
 Test = Literal["welch", "mann-whitney", "chi-squared", "fisher"]
 
+MOST_GRADES = 5  # a number with no more values than this is counted, like a category
+GLANCE = 1000  # values that are enough to tell how a column was recorded
 _MOST_EXACT_STEPS = 2_000_000
 
 
@@ -40,7 +42,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class VariableSummary:
-    """A number has `spreads`; a category, or a number with two values, has `counts`.
+    """A number has `spreads`; a category, or a number with few values, has `counts`.
 
     Every triple is for everyone, the first group and the second.
     """
@@ -51,6 +53,7 @@ class VariableSummary:
     spreads: tuple[Spread, ...]
     counts: tuple[tuple[float, tuple[int, int, int]], ...]  # by a level's position, or by the number itself
     difference: Difference
+    decimals: int = 0  # that a number was recorded to
 
 
 @dataclass(frozen=True)
@@ -69,14 +72,18 @@ def summarise(cohort: Cohort, second: Flags) -> Summary:
         values, group, missing = column[observed], second[observed], _sizes(second[~observed])
         if variable.levels:
             summary = _of_category(variable, missing, np.arange(len(variable.levels)), values, group)
-        elif not len(values) or ((values == values.min()) | (values == values.max())).all():
+        elif all(len(np.unique(part)) <= MOST_GRADES for part in (values[:GLANCE], values)):
             summary = _of_category(variable, missing, *np.unique(values, return_inverse=True), group)
         else:
-            summary = _of_number(variable, missing, values, group)
+            summary = replace(_of_number(variable, missing, values, group), decimals=_decimals(values[:GLANCE]))
         if cohort.clustered:
             summary = replace(summary, difference=Difference(standardised=summary.difference.standardised))
         summaries.append(summary)
     return Summary(_sizes(second), tuple(summaries), cohort.clustered)
+
+
+def _decimals(values: Floats) -> int:
+    return next((places for places in range(12) if (values.round(places) == values).all()), 12)
 
 
 def _sizes(second: Flags) -> tuple[int, int, int]:

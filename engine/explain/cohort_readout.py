@@ -76,7 +76,9 @@ def summary_lines(summary: VariableSummary) -> Iterator[tuple[str, ...]]:
             yield INDENT + value_text(variable, level), *cells
         return
     whole = summary.spreads[0]
-    places = min(max(2 - math.floor(math.log10((whole.high - whole.low) or whole.sd or 1) + 0.5), 0), 12)
+    places = min(
+        max(2 - math.floor(math.log10((whole.high - whole.low) or whole.sd or 1) + 0.5), 0), summary.decimals + 1
+    )
     if summary.style == "mean":
         label, form = _("{variable}, mean (SD)"), _("{mean} ({sd})")
     else:

@@ -1,8 +1,11 @@
 """A fit's coefficients, odds ratios and tests as tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
+import numpy as np
+
+from ..arrays import Values
 from ..cohort.cohort import Outcome, Variable
 from ..design.terms import term_name
 from ..formatting import UNDEFINED, fixed, listed, number, p_value, steady
@@ -83,7 +86,7 @@ def ratio_heading() -> str:
 
 
 def _notes(model: Model, effects: Sequence[Effect], sides: tuple[Side, ...]) -> str:
-    notes = [_("An odds ratio (OR) above 1 means higher risk.")]
+    notes = [_("OR is the odds ratio, and CI its confidence interval.")]
     if "multivariable" in sides:
         notes += [_("Multivariable ORs allow for the other predictors."), _inference_note(model)]
         if any(effect.overall and effect.variable.levels for effect in effects):
@@ -103,22 +106,23 @@ def flattery_note() -> str:
     return _("P-values and intervals do not allow for the selection, and so flatter the predictors that remain.")
 
 
-def coding_table(outcome: Outcome, variables: Iterable[Variable], splines: Sequence[str] = ()) -> Readout:
-    """How the outcome and each predictor entered the analysis."""
+def coding_table(
+    outcome: Outcome, variables: Sequence[Variable], splines: Sequence[str] = (), columns: Sequence[Values] = ()
+) -> Readout:
+    """How the outcome and each predictor entered the analysis. `columns` tell which numbers are only 0 or 1."""
     values = _("{positive} = 1; {negative} = 0")
-    rows = [
-        (
-            outcome.title,
-            _("Outcome"),
-            values.format(positive=listed(outcome.positive), negative=listed(outcome.negative)),
-        )
-    ]
-    for variable in variables:
+    coding = values.format(positive=listed(outcome.positive), negative=listed(outcome.negative))
+    if outcome.positive == ("1",):
+        coding = _("{event} = 1; otherwise 0").format(event=outcome.event)
+    rows = [(outcome.title, _("Outcome"), coding)]
+    for position, variable in enumerate(variables):
         if len(variable.levels) == 2:
             kind, coding = _("Category"), values.format(positive=variable.levels[1], negative=variable.levels[0])
         elif variable.levels:
             text = _("Reference: {reference}; an indicator (1 or 0) for each of {levels}")
             kind, coding = _("Category"), text.format(reference=variable.levels[0], levels=listed(variable.levels[1:]))
+        elif columns and ((columns[position] == 0) | (columns[position] == 1) | np.isnan(columns[position])).all():
+            kind, coding = _("Category"), _("{value} vs {reference}").format(value=1, reference=0)
         else:
             kind = _("Number")
             coding = _("Restricted cubic spline") if variable.name in splines else _("Its own value")
@@ -154,7 +158,7 @@ def joint_test_table(effects: Sequence[Effect]) -> Readout | None:
         for effect in effects
         if effect.overall
     )
-    note = _("Wald tests. A small p for non-linearity means that a straight line does not describe the effect.")
+    note = _("Wald tests of all of a predictor's terms, and of its curved terms.")
     header = (_("Predictor"), _("Any effect"), _("Non-linearity"))
     return Readout(_("Predictors with several terms"), header, rows, note) if rows else None
 
@@ -167,8 +171,7 @@ def fit_table(model: Model) -> Readout:
         (_("AIC"), fixed(statistics.aic, 1)),
         (_("Nagelkerke R²"), fixed(statistics.nagelkerke)),
     )
-    note = _("A small p means that the predictors together beat guessing. On the same patients, a lower AIC is better.")
-    return Readout(_("Overall fit"), (_("Measure"), _("Value")), rows, note)
+    return Readout(_("Overall fit"), (_("Measure"), _("Value")), rows)
 
 
 def _inference_note(model: Model) -> str:

@@ -38,7 +38,7 @@ def marker_table(result: Markers) -> Readout:
 def _positive_if(marker: Marker) -> str:
     if math.isnan(marker.cutoff):
         return listed(marker.positive_levels) or UNDEFINED
-    return f"{'>' if marker.direction == 'higher' else '<'} {number(marker.cutoff, 6)}"
+    return f"{'>' if marker.direction == 'higher' else '<'} {number(marker.cutoff, marker.digits)}"
 
 
 def _note(result: Markers) -> str:

@@ -31,6 +31,7 @@ class Marker:
     rows: int  # that have it
     direction: Literal["higher", "lower"] | None = None  # of the values that go with the outcome; None for a category
     cutoff: float = math.nan  # midway between two values that occur
+    digits: int = 4  # of the cut-off that keep it between those two
     positive_levels: tuple[str, ...] = ()  # a category's cut-off
     auc: Estimate = (math.nan, math.nan, math.nan)
     sensitivity: float = math.nan
@@ -115,7 +116,9 @@ def _marker(position: int, learning: Cohort, judged: Cohort, model: _HeldOut) ->
     else:
         sign = 1 if placements(_ranks(values), outcomes)[outcomes].mean() >= 0.5 else -1
         threshold, scores = _youden(sign * values, outcomes), sign * judged.columns[position][rows]
-        marker = replace(marker, direction="higher" if sign > 0 else "lower", cutoff=sign * threshold)
+        cutoff, room = sign * threshold, np.abs(sign * values - threshold).min()
+        digits = next((digits for digits in range(4, 17) if abs(float(f"{cutoff:.{digits}g}") - cutoff) < room / 2), 17)
+        marker = replace(marker, direction="higher" if sign > 0 else "lower", cutoff=cutoff, digits=digits)
     ranks, clusters = _ranks(scores), clusters_of(judged)
     placed, patients = placements(ranks, diseased), None if clusters is None else clusters[rows]
     auc, error = mean_and_error(placed, diseased, patients)

@@ -32,9 +32,13 @@ def draw_forest(plot: Plot, effects: Sequence[Effect]) -> None:
     theme, lines = plot.theme, lines_of(effects)
     plot.set_legend([(("o", theme.muted), _("Univariable")), (("s", theme.accent), _("Multivariable"))])
     columns = [
-        ratio_column(_("Univariable OR"), [each.univariable for each in lines], [each.reference[0] for each in lines]),
         ratio_column(
-            _("Multivariable OR"), [each.multivariable for each in lines], [each.reference[1] for each in lines]
+            _("Univariable OR (95% CI)"), [each.univariable for each in lines], [each.reference[0] for each in lines]
+        ),
+        ratio_column(
+            _("Multivariable OR (95% CI)"),
+            [each.multivariable for each in lines],
+            [each.reference[1] for each in lines],
         ),
     ]
     Forest(plot, lines, columns)

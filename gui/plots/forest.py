@@ -48,7 +48,9 @@ class Forest(Sheet):
         self.low, self.high = float(reach.min()) - margin, float(reach.max()) + margin
 
     def compose(self, pencil: Pencil, page: QRectF) -> None:
-        theme, names_width = self.theme, min(self.names_width, 0.44 * page.width())
+        # Long names are shortened until the plot has 30% of the width.
+        theme, spare = self.theme, 0.7 * page.width() - self.widths[-1] - GAP - 8
+        names_width = min(self.names_width, max(spare, 0.2 * page.width()))
         room, first = page.width() - names_width - GAP - NARROWEST_FIELD, 0
         while first < len(self.widths) - 1 and sum(self.widths[first:]) > room:
             first += 1

@@ -1,6 +1,5 @@
 """One predictor along its range: as an odds ratio against a reference, and as risk."""
 
-from collections.abc import Callable
 from functools import partial
 from weakref import ref
 
@@ -18,11 +17,22 @@ from gui.widgets.basics import Choice, column, holding, label, row, scrolling, t
 from gui.widgets.number_field import NumberField
 
 
-def whole_range_box(toggled: Callable[[], object]) -> QCheckBox:
-    box = QCheckBox(_("Whole range"))
-    box.setToolTip(tip(_("Otherwise about 1% of the patients at each end are left off the axis.")))
-    box.toggled.connect(toggled)
-    return box
+class WholeRange(QCheckBox):
+    """One choice for curves, the nomogram and the report."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(_("Whole range"))
+        self._session = session
+        self.setToolTip(tip(_("Otherwise about 1% of the patients at each end are left off the axis.")))
+        self.clicked.connect(self._chosen)
+        session.spec_changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        self.setChecked(self._session.spec.whole_range)
+
+    def _chosen(self) -> None:
+        self._session.change(whole_range=self.isChecked())
 
 
 class CurvesPanel(ModelTab):
@@ -30,13 +40,11 @@ class CurvesPanel(ModelTab):
         super().__init__(session, _("Train a model to see what each predictor does to the risk."))
         self._curve: Worked[Curve] = Worked(self, session.tasks, "effect curve", _("Drawing the curve…"))
         self._shown: Curve | None = None
-        self._references: dict[str, float | None] = {}  # by predictor
         self._varied = Choice(_("Predictor"), letters=24)
         self._varied.activated.connect(self.outdate)
         self._reference = NumberField(_("Reference value"), self._reference_entered, "")
         self._reference.setFixedWidth(90)
-        self._whole_range = whole_range_box(self.outdate)
-        self._for_numbers = holding(row(label(_("Reference value")), self._reference, self._whole_range))
+        self._for_numbers = holding(row(label(_("Reference value")), self._reference, WholeRange(session)))
         self.odds = Figure(
             session.tasks, _("Odds ratio curve"), _("Marks along the bottom show where the patients lie.")
         )
@@ -50,8 +58,7 @@ class CurvesPanel(ModelTab):
         page = column(controls, self._curve.status, figures, margin=12)
         page.setStretch(2, 1)
         self.set_page(scrolling(page))
-        self.follow(session.opened, self._curve.changed)
-        session.opened.connect(self._forget_references)
+        self.follow(session.spec_changed, self._curve.changed)
 
     def show_fit(self, fit: Fit) -> None:
         model, before = fit.model, self._varied.value
@@ -59,9 +66,9 @@ class CurvesPanel(ModelTab):
         curved = [name for name in names if name in model.recipe.splines]
         self._varied.offer((variable.name, variable.caption) for variable in model.variables)
         self._varied.show_value(name := before if before in names else (curved or names)[0])
-        position = names.index(name)
-        choices = position, self._references.get(name), not self._whole_range.isChecked()
-        self._reference.show_value(self._references.get(name))
+        position, reference = names.index(name), dict(self.session.spec.references).get(name)
+        choices = position, reference, not self.session.spec.whole_range
+        self._reference.show_value(reference)
         self._reference.setPlaceholderText(number(float(model.training_range.typical[position])))
         shown = self._curve.want((ref(fit.estimate), choices), partial(curve, fit, *choices))
         if shown is self._shown:
@@ -77,8 +84,5 @@ class CurvesPanel(ModelTab):
                 widget.setVisible(not shown.axis.discrete)
 
     def _reference_entered(self, value: float | None) -> None:
-        self._references[self._varied.value] = value
-        self.outdate()
-
-    def _forget_references(self) -> None:
-        self._references.clear()
+        references = dict(self.session.spec.references) | {self._varied.value: value}
+        self.session.change(references=tuple((name, at) for name, at in references.items() if at is not None))

@@ -19,7 +19,7 @@ from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.model.model import Model
 from engine.model.prediction import predict
-from gui.pages.explain.curves import whole_range_box
+from gui.pages.explain.curves import WholeRange
 from gui.pages.model_tab import ModelTab, Worked
 from gui.plots.figure import Figure
 from gui.plots.nomogram import GUTTER, READING_WIDTH, Chart, Reading, Scales, draw_nomogram, scales_of
@@ -74,8 +74,7 @@ class NomogramPanel(ModelTab):
             "with the up and down keys and change it with left and right. A curved effect takes a line for each turn."
         )
         self.figure = Figure(session.tasks, _("Nomogram"), reading)
-        self._whole_range = whole_range_box(self.outdate)
-        self.figure.heading.insertWidget(2, self._whole_range)
+        self.figure.heading.insertWidget(2, WholeRange(session))
         steering = Steering(self.figure.plot)
         steering.pressed.connect(self._pressed)
         steering.dragged.connect(self._dragged)
@@ -96,6 +95,7 @@ class NomogramPanel(ModelTab):
         page = column(self._summary, self._area, below, spacing=0)
         page.setStretchFactor(self._area, 1)
         self.set_page(holding(page))
+        self.follow(session.spec_changed)
         self.follow(session.patient_changed, session.cutoff_changed, session.validation_changed, self._start.changed)
 
     def show_fit(self, fit: Fit) -> None:
@@ -104,7 +104,7 @@ class NomogramPanel(ModelTab):
         lacking = {at for at, each in enumerate(model.variables) if _lacking(each, entered[at])}
         values = [float(model.training_range.typical[at]) if at in lacking else each for at, each in enumerate(entered)]
         self._lacks = bool(patient and lacking - model.idle)
-        central = not self._whole_range.isChecked()
+        central = not self.session.spec.whole_range
         start = self._start.want((ref(fit.estimate), values, central), partial(_work_out, fit, tuple(values), central))
         self._model = self.session.vouched_model
         if start is not self._shown:

@@ -45,6 +45,8 @@ class RegressionPanel(ModelTab):
         self.joint.show_readout(odds_tables.joint_test_table(effects) if effects else None)
         self.overall.show_readout(odds_tables.fit_table(model))
         self.coding.show_readout(
-            odds_tables.coding_table(model.outcome, fit.candidates.variables, model.recipe.splines)
+            odds_tables.coding_table(
+                model.outcome, fit.candidates.variables, model.recipe.splines, fit.candidates.columns
+            )
         )
         self.coefficients.show_readout(odds_tables.coefficient_table(model) if effects else None)

@@ -9,6 +9,7 @@ from engine.analysis import Analysis
 from engine.errors import Refusal
 from engine.explain.cohort_readout import baseline_table
 from engine.explain.italics import Marked, as_html
+from engine.explain.readouts import INDENT
 from engine.i18n import set_language
 from engine.study.baseline import baselines, by_outcome, by_set
 from tests.engine.cohorts import clinic
@@ -82,3 +83,8 @@ def test_free_text_and_stray_results_are_refused():
 
 def test_only_the_template_marks_italics():
     assert as_html(Marked.of("{name}, *n* (%)", name="*a* <b>")) == "*a* &lt;b&gt;, <i>n</i> (%)"
+
+
+def test_a_grade_is_counted():
+    frame = clinic().assign(edema=np.resize([0, 0, 0, 0, 0.5, 1], 300))
+    assert lines(by_outcome.of(api.train(frame, outcome="y").analysis))[f"{INDENT}0.5"][0] == "50 (16.7)"

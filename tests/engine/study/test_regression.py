@@ -92,7 +92,10 @@ def test_a_column_of_ratios_keeps_its_decimals_and_never_shows_zero():
 
 def test_the_coding_table():
     model = api.train(clinic(), reference="stage=II", spline="age").model
-    rows = {row[0]: row[2] for row in coding_table(model.outcome, model.variables, model.recipe.splines).rows}
+    rows = {
+        row[0]: row[2] for row in coding_table(model.outcome, model.variables, ["age"], clinic_cohort().columns).rows
+    }
+    assert (rows["y"], rows["smoker"]) == ("y = 1; otherwise 0", "1 vs 0")
     assert rows["stage"].startswith("Reference: II;") and rows["age"] == "Restricted cubic spline"
 
 
