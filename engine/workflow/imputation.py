@@ -162,13 +162,15 @@ class _Chain:
         start = replace(cohort, columns=tuple(self.values), incomplete=None)
         self.design, self.positions = _working_design(start, recipe)
         self.theta = np.zeros((1, len(self.design.terms)))
+        self.penalised = recipe.penalised
         self.ridge = self.theta.size / (PENALISED_LOGIT_SPREAD if recipe.penalised else LOGIT_SPREAD) ** 2
         self.scores = scores_of(self.margins, list(self.values), np.float16)
         self.blocks = list(blocks_of(self.margins, cohort.columns, (PROPOSALS + 1) * self.theta.size))
 
     def run(self, imputations: int) -> Iterator[Joint]:
         """Pauses whenever `values` holds a new imputation. The more is missing, the more slowly the chain forgets."""
-        memory = min(max(1 - (1 - self.most_missing) ** 2, FORGOTTEN), 1 - FORGOTTEN)
+        intact = (1 - self.most_missing) ** (3 if any(self.design.products) else 2)
+        memory = min(max(1 - intact, FORGOTTEN), 1 - FORGOTTEN)
         warm_up = min(max(math.ceil(math.log(FORGOTTEN) / math.log(memory)), WARM_UP[0]), WARM_UP[1])
         gap = round(warm_up / WARM_UP_PER_GAP)
         steps = warm_up + gap * imputations
@@ -185,17 +187,21 @@ class _Chain:
         matrix = Matrix(self.design, [self.values[position] for position in self.positions])
         matrix.rest()
         objective = Objective(matrix, self.signs, weights[None], self.ridge)
-        self.theta = newton(objective, self.theta, tolerance=0.1 / len(weights), rough=True, most_steps=20).theta
+        solution = newton(objective, self.theta, tolerance=0.1 / len(weights), rough=True, most_steps=20)
+        # Maximum likelihood overshoots by about terms / (4 Σ p(1 - p)), and the weights double that.
+        # Fed back through the imputed values, it would grow.
+        overshoot = 0 if self.penalised else self.theta.size / (2 * len(weights) * solution.hessian[0, 0, 0])
+        self.theta, theta = solution.theta, solution.theta[0] / (1 + min(overshoot, 1))
         work = list(zip(self.blocks, self.random.spawn(len(self.blocks)), strict=True))
-        list(in_parallel(lambda item: self._redraw(joint, *item), work))
+        list(in_parallel(lambda item: self._redraw(joint, theta, *item), work))
         return joint
 
-    def _redraw(self, joint: Joint, block: Block, random: np.random.Generator) -> None:
+    def _redraw(self, joint: Joint, theta: Floats, block: Block, random: np.random.Generator) -> None:
         rows, present = block.rows, self.values[:, block.rows]
         ranks = random.integers(RANKS, size=(*block.slots.shape, PROPOSALS))
         scores = draw_scores(joint, block, self.scores[:, rows], ranks, RANKS)
         proposed = values_of(joint, block, present, scores, ranks, RANKS)
-        likelihoods = np.hstack([self._likelihoods(block, proposed), self._likelihoods(block, present[:, :, None])])
+        likelihoods = np.hstack([self._likelihoods(theta, block, each) for each in (proposed, present[:, :, None])])
         cumulative = likelihoods.cumsum(axis=1)
         choice = (cumulative[:, :-1] < random.random((len(rows), 1)) * cumulative[:, -1:]).sum(axis=1)
         moved = choice < PROPOSALS
@@ -203,6 +209,6 @@ class _Chain:
         row, slot = np.nonzero(block.used & moved[:, None])
         self.scores[block.slots[row, slot], rows[row]] = scores[row, slot, choice[row]]
 
-    def _likelihoods(self, block: Block, values: Floats) -> Floats:
+    def _likelihoods(self, theta: Floats, block: Block, values: Floats) -> Floats:
         used = values if len(self.positions) == len(values) else values[self.positions]
-        return sigmoid(-self.signs[block.rows, None] * logits_of_draws(self.design, self.theta[0], used))
+        return sigmoid(-self.signs[block.rows, None] * logits_of_draws(self.design, theta, used))
