@@ -107,7 +107,7 @@ def score_rows(
 ) -> ScoredRows:
     """By default, rows with gaps are scored only by a model that was trained with imputation."""
     if impute and not can_impute(model):
-        raise Refusal(_("This model cannot estimate missing values. A model that is fitted and saved now can."))
+        raise Refusal(_("This model cannot estimate missing values."))
     patients = patients_in(table, model.inputs, mapping)
     if not extrapolate and len(table) >= FEWEST_TO_JUDGE:
         refuse_other_units(patients)

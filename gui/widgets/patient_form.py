@@ -51,8 +51,8 @@ class PatientForm(QWidget):
             answer.setContentsMargins(0, 0, 6, 0)
             left = column(scrolling(column(self.doubts, entries, None, margin=2)), actions, spacing=10)
             body = row(left, column(scrolling(answer), self.sharing, spacing=10), spacing=20)
-            body.setStretch(0, 10)
-            body.setStretch(1, 9)
+            body.setStretch(0, 5)
+            body.setStretch(1, 4)
             self.setLayout(column(body, small_print, spacing=6))
         else:
             footer = row(small_print, self.sharing)

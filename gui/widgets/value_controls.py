@@ -23,7 +23,7 @@ class Typed(QLineEdit):
 
     def __init__(self, field: Input) -> None:
         super().__init__()
-        self.setMinimumWidth(64)
+        self.setMinimumWidth(72)
         self.setPlaceholderText(hint(field))
         self.textChanged.connect(self.changed)
 
@@ -34,6 +34,7 @@ class Listed(Choice):
     def __init__(self, options: Options) -> None:
         super().__init__("", [*options, (NOT_AVAILABLE, _("Not available"))])
         self.setCurrentIndex(-1)
+        self.setMinimumWidth(150)
         self.currentIndexChanged.connect(self.changed)
 
     def text(self) -> str:

@@ -18,7 +18,7 @@ from engine.table.vocabulary import tidy
 from gui.widgets.basics import Choice, label, restyle, row, tip, with_name
 from gui.widgets.value_controls import Pair, Typed, control_for
 
-WIDEST_NAME = 150
+SHORT_NAME = 130  # pixels; longer names take most of any spare room, and wrap
 
 
 class ValueFields(QWidget):
@@ -43,8 +43,12 @@ class ValueFields(QWidget):
             entry.addWidget(control, 1)
             if field.second_unit and isinstance(control, Typed):
                 entry.addWidget(self._unit_choice(position, field.second_unit.unit))
-            name = label(field.bare_title if position in self.units else field.caption, wrap=True)
-            name.setFixedWidth(min(self.fontMetrics().horizontalAdvance(name.text()) + 8, WIDEST_NAME))
+            caption = field.bare_title if position in self.units else field.caption
+            name = label(caption.replace("/", "/\N{WORD JOINER}"), wrap=True)  # so that mmol/L stays on one line
+            width = self.fontMetrics().horizontalAdvance(name.text()) + 8
+            name.setMinimumWidth(min(width, SHORT_NAME))
+            if width > SHORT_NAME:
+                grid.setColumnStretch(0, 2)
             name.setToolTip(tip(field.caption))
             grid.addWidget(name, 2 * position, 0)
             grid.addLayout(entry, 2 * position, 1)

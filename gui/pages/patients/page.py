@@ -10,12 +10,11 @@ from engine.explain.ward import Case
 from engine.i18n import _
 from engine.model.model import Model
 from gui import sharing
-from gui.dialogs.score_file import score_file
 from gui.pages.patients.desk import Desk, titled
 from gui.pages.patients.library import Library, LibraryView
 from gui.pages.patients.ward_list import WardList
 from gui.session import Session
-from gui.widgets.basics import Choice, button, column, empty, label, row, scrolling, tip
+from gui.widgets.basics import Choice, button, column, empty, holding, label, row, scrolling, tip
 from gui.widgets.patient_form import PatientForm
 from gui.widgets.sections import Sections
 
@@ -29,7 +28,7 @@ class PatientsPage(QWidget):
         self.session, self.library = session, Library(session, self)
         self._key: Key = None
         self._facts: list[tuple[str, str]] = []
-        self.models = Choice(_("Model in use"), letters=32)
+        self.models = Choice(_("Score with"), letters=32)
         self.models.setToolTip(tip(_("{key} switches to the next model.").format(key=NEXT_MODEL)))
         self.desk = Desk(session, wide=True, lead=self.models)
         self.score = button(_("Score a file…"), self._score)
@@ -43,7 +42,9 @@ class PatientsPage(QWidget):
             ("ward", _("Ward list"), self._ward_list),
             ("library", _("Library"), self._library_view),
         )
-        top = row(label(_("Model"), "strong"), self.models, None, actions)
+        self._chooser = holding(row(label(_("Score with"), "strong"), self.models))
+        self._heading = label(_("New patient"), "heading")
+        top = row(self._heading, self._chooser, None, actions)
         body = row(spacing=16)
         body.addWidget(self.desk, 2)
         body.addWidget(self.sections, 1)
@@ -105,6 +106,8 @@ class PatientsPage(QWidget):
         if isinstance(self._key, Model):
             options[self._key] = _("{title} (as it was for this row)").format(title=self._key.title)
         self.models.offer(options.items())
+        self._chooser.setVisible(len(options) > 1 or session.project is None)  # or the strip names the only model
+        self._heading.setVisible(self._chooser.isHidden())
         self.models.show_value(self._key if self._key in options else None)
         return list(options)
 
@@ -145,6 +148,8 @@ class PatientsPage(QWidget):
         self.desk.correct(case)
 
     def _score(self) -> None:
+        from gui.dialogs.score_file import score_file  # on use, which keeps the first look quick
+
         score_file(self.window(), self.session)
 
     def _edit_words(self) -> None:
