@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Flags, Indices, Values
+from ..arrays import Flags, Values
 from ..errors import Refusal
 from ..formulas.inputs import column_values
 from ..i18n import _
@@ -20,10 +20,8 @@ from ..table.questions import Unanswered, stray_cells, which_positive
 from ..table.row_doubts import reading_doubts
 from ..table.table import Table
 from ..table.vocabulary import fold, plain_meanings, tidy
-from .building import at_rows, outcome_in, with_patients
-from .cohort import Cohort, Outcome, Variable
+from .cohort import Outcome, Variable
 from .inputs import Input, name_and_unit
-from .rows import Flow
 from .typed import Entry, parse_entry
 
 ColumnMap = Mapping[str, int | None]
@@ -43,10 +41,6 @@ class Patients:
     @property
     def faulty(self) -> Flags:
         return np.asarray(np.logical_or.reduce(self.faults))
-
-    @property
-    def usable(self) -> Flags:
-        return ~np.asarray(np.logical_or.reduce(list(map(Input.lacking, self.inputs, self.columns))))
 
     def reason(self, row: int) -> str:
         """What is wrong with a row's cells, or "" if nothing is."""
@@ -214,30 +208,6 @@ def patients_with_outcomes(
         if question:
             raise Unanswered(question)
     return patients, target
-
-
-def cohort_for(
-    table: Table, variables: Sequence[Variable], outcome: Outcome, mapping: ColumnMap, choices: Choices = _NO_CHOICES
-) -> Cohort:
-    """New patients with known outcomes, coded as the model's own were."""
-    patients, target = patients_with_outcomes(table, variables, outcome, mapping, choices)
-    parts = zip(patients.inputs, patients.columns, patients.faults, strict=True)
-    gaps = [(field.title, field.lacking(values) & ~faults) for field, values, faults in parts]
-    flow = Flow(table)
-    flow.remove_incomplete(_("Outcome missing"), [(target.title, target.levels.codes < 0)])
-    flow.remove_incomplete(_("A predictor missing"), gaps)
-    rows, exclusions = flow.finish()
-    _refuse_unknown_categories(patients, rows)
-    found, diseased = outcome_in(target, rows)
-    columns = tuple(at_rows(values, rows) for values in patients.columns)
-    return with_patients(Cohort(tuple(variables), columns, found, diseased, rows, exclusions), table)
-
-
-def _refuse_unknown_categories(patients: Patients, rows: Indices) -> None:
-    unusable = rows[~patients.usable[rows]]
-    if len(unusable):
-        problem = patients.reason(unusable[0])
-        raise Refusal(_("Row {row}: {problem}").format(row=unusable[0] + 1, problem=problem))
 
 
 def outcome_position(table: Table, outcome: Outcome, mapping: ColumnMap, choices: Choices = _NO_CHOICES) -> int | None:

@@ -48,7 +48,7 @@ def test_spare_columns_are_ignored_only_where_they_were_in_training(read):
 def test_every_row_is_kept_with_its_reason(read):
     table = read("sbp,sex\n120,f\n999,M\n12O,M\n130,X\n140,")
     patients = patients_in(table, VARIABLES, match_columns(table, VARIABLES, OUTCOME))
-    assert patients.usable.tolist() == [True, False, False, False, False]
+    assert patients.inputs[0].lacking(patients.columns[0]).tolist() == [False, True, True, False, False]
     assert [column[0] for column in patients.columns] == [120, 1]
     assert patients.faulty.tolist() == [False, False, True, True, False]
     assert "“12O”" in patients.reason(2) and "“X”" in patients.reason(3)
