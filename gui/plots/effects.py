@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 
 from engine.explain.contributions import value_text
 from engine.explain.curves import Axis, Curve, risk_curve
@@ -81,8 +83,8 @@ def draw_odds_curve(plot: Plot, curve: Curve) -> None:
     rug = (np.array([[value, bottom], [value, bottom + RUG_SHARE * height]]) for value in curve.rug)
     plot.shape(pen(theme.muted, 0.6)).trace(rug)
     tests = [(_("Overall: {test}"), curve.overall), (_("Non-linearity: {test}"), curve.non_linearity)]
-    text = "    ".join(wording.format(test=p_text(test.p)) for wording, test in tests if test)
-    plot.words([((x[0] + x[-1]) / 2, top, text)] if text else [], anchor=(0.5, 0), backed=True)
+    blank = QColor(Qt.GlobalColor.transparent)
+    plot.set_legend([*plot.key.entries, *((blank, text.format(test=p_text(test.p))) for text, test in tests if test)])
 
 
 def _ratio_ticks(bottom: float, top: float) -> list[tuple[float, str]]:

@@ -20,6 +20,7 @@ NARROWEST_AXIS = 260  # labels are dealt to lanes as they fit on this, so that t
 LONGEST_LEVEL = 150
 READING_WIDTH = 84
 GUTTER = 20
+FINER_GAP = 32
 RISK_TICKS = (0.5, 0.1, 0.9, 0.01, 0.99, 0.001, 0.999, 0.3, 0.7, 0.05, 0.95, 0.2, 0.8, 0.4, 0.6, 0.02, 0.005, 0.002)
 
 
@@ -198,6 +199,13 @@ class Chart(Sheet):
             ticks = self.small.uncrowded((float(np.interp(at, values, xs)), number(at, 8)) for at in wanted)
             if len(ticks) > 0.7 * len(wanted):
                 break
+        if np.ptp(np.diff(xs)) > 1e-6:
+            # A curve stretches part of its axis, where finer values then fit.
+            for at in (at for most in (25, 60, 120) for at in round_values(values[0], values[-1], most)):
+                tick = float(np.interp(at, values, xs)), number(at, 8)
+                roomy = all(abs(tick[0] - x) >= FINER_GAP for x, _text in ticks) and self.small.clear_of(tick, ticks)
+                if roomy and (not whole or at % 1 == 0):
+                    ticks.append(tick)
         return ticks
 
     def _predictor(self, pencil: Pencil, field: QRectF, position: int) -> None:
