@@ -76,7 +76,7 @@ def test_the_result_follows_the_model(qtbot, form, window, session):
 
 def assert_is_the_sheet(path, figure):
     printed = subprocess.run(["pdftotext", path, "-"], capture_output=True, text=True).stdout
-    assert all(text in printed for text in (figure, "two-exams: Model 1", "Date: 20", "Patient: ___", "Exam 1 = 60"))
+    assert all(text in printed for text in (figure, "Model 1 (two-exams)", "Date: 20", "Patient: ___", "Exam 1 = 60"))
     assert printed.count("\f") == 1
 
 

@@ -21,7 +21,7 @@ from gui.widgets.patient_form import PatientForm
 
 def titled(session: Session, model: Model) -> Model:
     """The open document's model, with a title that tells it from others in the ward list."""
-    name = f"{session.stem}: {session.project.current.name}" if session.project else session.stem
+    name = f"{session.project.current.name} ({session.stem})" if session.project else session.stem
     return model if model.title else replace(model, title=name)
 
 
@@ -52,6 +52,7 @@ class Desk(QWidget):
     def correct(self, case: Case) -> None:
         """The next result takes this case's place. Its model must be in use."""
         if self.form:
+            self._cleared()
             self.form.show_case(case)
             self._correct(case)
 
@@ -106,8 +107,12 @@ class Desk(QWidget):
 
     def _enter(self, case: Case) -> None:
         """Asking twice for the same result, or labelling it afterwards, makes no second row."""
-        same = (each for each in self._entered if each.model.theta is case.model.theta and each.texts == case.texts)
-        self.ward.record(case, self._correcting or next(same, None))
+        earlier = next((each for each in self._entered if each.model.theta is case.model.theta), None)
+        repeated = earlier and earlier.texts == case.texts and earlier.label in ("", case.label)
+        if earlier and not repeated:
+            # This may be another patient, who must not inherit what was typed for other models.
+            self._typed, self._entered = {}, []
+        self.ward.record(case, self._correcting or (earlier if repeated else None))
         self._entered.insert(0, case)
         self._correct(None)
 

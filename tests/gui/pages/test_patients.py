@@ -113,6 +113,15 @@ def test_buttons_units_and_not_available(qtbot, page):
     assert named(page, "Unit of marker").currentText() == "mg/dL" and not any(page.form.fields.texts())
 
 
+def test_typing_over_a_patient_loses_no_row_and_passes_on_no_hidden_value(qtbot, page):
+    score(qtbot, page, "Bed 1", "60", "2", "1", "II")
+    pick(qtbot, page.models, "The points model")
+    enter(qtbot, page.form, ["60", "2", "II"])
+    type_into(qtbot, page.form.patient, "Bed 2")
+    pick(qtbot, page.models, "The fitted model")
+    assert listed(page, 1) == ["Bed 1", "Bed 1", "Bed 2"] and page.form.fields.texts() == ["60", "", "", "II"]
+
+
 def test_rows_are_corrected_sorted_and_removed(qtbot, page):
     for label, age in (("Bed 10", "80"), ("Bed 2", "45"), ("Bed 3", "60")):
         score(qtbot, page, label, age, "2", "1", "II")
