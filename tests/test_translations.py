@@ -1,17 +1,22 @@
-"""After changing a message, run tools/translations.py and fill in both catalogues."""
+"""After changing a message, run tools/translations.py and fill in both catalogues by resources/glossary.csv."""
 
+import csv
 import re
+from functools import cache
 from string import Formatter
 
 import pytest
 
 from cli.app import run
-from engine import ROOT
+from engine import RESOURCES, ROOT
 from engine.i18n import closest_language
 from tools.translations import TRANSLATED, catalogue_path, compiled, read_catalogue, source_messages
 
 # Names and abbreviations that Chinese papers leave as they are.
-KEPT_IN_ENGLISH = {"p", "SMD", "VIF", "AIC", "AUC {value}", "Nagelkerke R²", "Brier", "Lasso"}
+KEPT_IN_ENGLISH = {"AIC", "ΔAIC", "AUC", "ΔAUC", "AUC {value}", "Nagelkerke R²", "SMD", "VIF", "{value} vs {reference}"}
+# The term for each script, and the wordings that it replaces, with | between them.
+GLOSSARY = list(csv.DictReader((RESOURCES / "glossary.csv").read_text("utf-8").splitlines()))
+SPACE_AFTER_STOP = re.compile("[。？；，] +[^ ]")
 
 
 def texts(value):
@@ -22,21 +27,28 @@ def fields(text):
     return {(name, spec) for _literal, name, spec, _conversion in Formatter().parse(text) if name}
 
 
+@cache
+def translations(language):
+    """Each English message, in its plural if it has one, with its translation."""
+    settled = [message for message in read_catalogue(language) if message.id and not message.fuzzy]
+    return {texts(message.id)[-1]: texts(message.string)[0] for message in settled}
+
+
 @pytest.fixture(scope="module")
 def wanted():
-    return [message for message in source_messages() if message.id]
+    return [texts(message.id)[-1] for message in source_messages() if message.id]
 
 
 @pytest.mark.parametrize("language", TRANSLATED)
 def test_every_message_is_translated_with_its_fields(wanted, language):
-    catalogue, faults = read_catalogue(language), []
-    for message in wanted:
-        english, found = texts(message.id)[-1], catalogue.get(message.id)
-        translation = texts(found.string)[0] if found and not found.fuzzy else ""
-        copied = translation == english and english not in KEPT_IN_ENGLISH
-        if not translation or copied or fields(translation) != fields(english):
-            faults.append(english)
+    known = translations(language)
+    faults = [english for english in wanted if not known.get(english) or fields(known[english]) != fields(english)]
     assert len(wanted) > 500 and faults == []
+
+
+@pytest.mark.parametrize("language", TRANSLATED)
+def test_only_the_listed_names_stay_in_english(language):
+    assert {english for english, text in translations(language).items() if text == english} == KEPT_IN_ENGLISH
 
 
 @pytest.mark.parametrize("language", TRANSLATED)
@@ -46,14 +58,26 @@ def test_the_compiled_catalogue_is_current(language):
 
 @pytest.mark.parametrize(("language", "encoding"), [("zh_CN", "gb2312"), ("zh_TW", "big5")])
 def test_each_catalogue_keeps_to_its_script(language, encoding):
-    everything = "".join(text for message in read_catalogue(language) for text in texts(message.string))
+    everything = "".join(translations(language).values())
     assert {han for han in re.findall("[\u4e00-\u9fff]", everything) if not han.encode(encoding, "ignore")} == set()
 
 
-def test_taiwan_has_its_own_terms():
-    everything = catalogue_path("zh_TW").read_text("utf-8")
-    assert all(term in everything for term in ("機率", "勝算比", "信賴區間", "檔案", "盛行率"))
-    assert not [term for term in ("概率", "比值比", "置信", "軟件", "默認", "窗口", "打印") if term in everything]
+@pytest.mark.parametrize("language", TRANSLATED)
+def test_the_glossary_terms_are_used(language):
+    everything = "\n".join(translations(language).values())
+    assert len(GLOSSARY) > 40 and [term[language] for term in GLOSSARY if term[language] not in everything] == []
+
+
+@pytest.mark.parametrize("language", TRANSLATED)
+def test_no_wording_that_the_glossary_forbids(language):
+    forbidden = [wording for term in GLOSSARY for wording in term[f"not_{language}"].split("|") if wording]
+    faults = [(wording, text) for text in translations(language).values() for wording in forbidden if wording in text]
+    assert len(forbidden) > 40 and faults == []
+
+
+@pytest.mark.parametrize("language", TRANSLATED)
+def test_no_space_follows_chinese_punctuation(language):
+    assert [text for text in translations(language).values() if SPACE_AFTER_STOP.search(text)] == []
 
 
 @pytest.mark.parametrize(
@@ -77,3 +101,4 @@ def test_the_command_line_speaks_no_english(capsys, language, command):
     assert run([command, str(ROOT / "data" / "two-exams.txt"), "--language", language]) == 0
     output = capsys.readouterr().out.replace("two-exams.txt", "")
     assert set(re.findall(r"\b[a-z]{3,}\b", output, re.ASCII)) <= {"logit", "exp"}
+    assert "。 " not in output

@@ -1,6 +1,7 @@
 """Bring the catalogues in step with the source, and compile them: python tools/translations.py
 
-A new message arrives with an empty translation. Fill it in in each .po file, and run this again.
+A new message arrives with an empty translation. Fill it in in each .po file, with the terms of
+resources/glossary.csv, and run this again.
 """
 
 import io
