@@ -13,6 +13,6 @@ SUMMARIES = {
     "points": N_("turn a model into a card of whole points"),
     "summary": N_("describe the patients by outcome"),
     "markers": N_("compare single markers with the model"),
-    "report": N_("write a Word or PDF report"),
+    "report": N_("write a report, its tables and figures, or an R script"),
     "calculator": N_("write a model as an offline web page"),
 }

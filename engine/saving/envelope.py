@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -44,20 +43,6 @@ def unseal(sealed: bytes, kind: str, migrations: Sequence[Migration], name: str)
     return content, document["version"]
 
 
-def to_plain(kind: type, value: object) -> Any:
-    return _adapter(kind).dump_python(value, mode="json")
-
-
-def from_plain(kind: type, plain: object) -> Any:
-    from pydantic import ValidationError
-
-    try:
-        return _adapter(kind).validate_python(plain)
-    except ValidationError as error:
-        place = ".".join(map(str, error.errors()[0]["loc"]))
-        raise ValueError(_("the entry “{place}” is missing or invalid").format(place=place)) from error
-
-
 def unreadable(path: Path, error: OSError) -> Refusal:
     return Refusal(_("Could not read {path}: {reason}.").format(path=path, reason=error.strerror or error))
 
@@ -69,13 +54,6 @@ def damaged(name: str, error: Exception) -> Refusal:
     elif isinstance(error, UnicodeError):
         reason = _("it is not text")
     return Refusal(_("{name} is damaged and cannot be opened: {reason}.").format(name=name, reason=reason))
-
-
-@cache
-def _adapter(kind: type) -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)
 
 
 def _checksum(content: object) -> str:

@@ -13,7 +13,8 @@ from ..model.model import Model, Training
 from ..model.origin import PointsScore
 from ..model.risk_groups import checked_groups
 from . import migrations
-from .envelope import MOST_BYTES, damaged, from_plain, seal, to_plain, unreadable, unseal
+from .envelope import MOST_BYTES, damaged, seal, unreadable, unseal
+from .schema import from_plain, to_plain
 
 SUFFIX = ".ldmodel"
 FORMAT = "logitdesk-model"

@@ -1,43 +1,25 @@
 """The .ldproj file: a zip of the table with its edits and choices, the named models and the external validations."""
 
 import zlib
-from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from ..errors import Refusal
-from ..evaluation.external_set import ExternalSet, Reading
+from ..evaluation.external_set import ExternalSet
 from ..files import replacing
 from ..i18n import _
-from ..model.model import Model
-from ..project import NamedModel, Project
+from ..project import Project
 from . import migrations
-from .envelope import MOST_BYTES, damaged, from_plain, seal, to_plain, unreadable, unseal
+from .envelope import MOST_BYTES, damaged, seal, unreadable, unseal
 from .model_file import checked
+from .schema import Manifest, StoredExternal, from_plain, to_plain
 
 SUFFIX = ".ldproj"
 FORMAT = "logitdesk-project"
 VERSION = len(migrations.PROJECT) + 1
 MANIFEST = "project.json"
 EXTERNAL = "external/{}.zip"
-
-
-@dataclass(frozen=True, eq=False)
-class StoredExternal:
-    """One with no model has a table, which is an archive within the archive."""
-
-    name: str
-    reading: Reading
-    model: Model | None
-
-
-@dataclass(frozen=True, eq=False)
-class Manifest:
-    models: tuple[NamedModel, ...]
-    trained: bool
-    saved_models: dict[str, Model]
-    externals: tuple[StoredExternal, ...] = ()
 
 
 def is_project(path: Path) -> bool:

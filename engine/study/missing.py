@@ -14,7 +14,7 @@ from ..errors import Refusal
 from ..explain.cohort_readout import summary_lines
 from ..explain.contributions import value_text
 from ..explain.effects import Contrast
-from ..explain.readouts import Readout
+from ..explain.readouts import Readout, p_heading
 from ..explain.surface import varying
 from ..formatting import UNDEFINED, fixed, number, p_value, percent, ratio, risk, with_interval
 from ..i18n import _
@@ -84,7 +84,7 @@ def completeness_table(cohort: Cohort) -> Readout:
         first, *levels = ((line[0], line[2], line[3]) for line in summary_lines(summary))
         rows.append((*first, p_value(summary.difference.p), fixed(summary.difference.standardised, 2)))
         rows += [(*line, "", "") for line in levels]
-    header = _("Characteristic"), _("Complete rows"), _("Incomplete rows"), _("p"), _("SMD")
+    header = _("Characteristic"), _("Complete rows"), _("Incomplete rows"), p_heading(), _("SMD")
     note = _("Observed values only. The more the groups differ, the less the complete rows stand for the cohort.")
     return Readout(_("Complete and incomplete rows"), header, tuple(rows), note)
 

@@ -3,7 +3,9 @@
 import json
 import zipfile
 from contextlib import suppress
+from dataclasses import fields, is_dataclass, make_dataclass
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import numpy as np
 import pytest
@@ -17,7 +19,7 @@ from engine.evaluation.scheme import Scheme
 from engine.model.prediction import predict
 from engine.project import Project
 from engine.reading.opening import blank_table, read_table
-from engine.saving import model_file, project_file
+from engine.saving import model_file, project_file, schema
 from engine.saving.envelope import seal
 from engine.spec import Spec
 from engine.table.edits import paste
@@ -114,6 +116,24 @@ def test_a_data_file_with_a_changed_byte_is_refused_or_fits(tmp_path):
             assert training.converged and 22 <= training.rows <= 24
             fitted += 1
     assert 20 < fitted < 150
+
+
+def test_the_schema_lists_every_saved_field():
+    def classes_in(hint):
+        if is_dataclass(hint):
+            return {hint}.union(*map(classes_in, get_type_hints(hint).values()))
+        return set().union(*map(classes_in, get_args(hint)))
+
+    saved = {kind: {field.name for field in fields(kind)} for kind in classes_in(schema.Manifest)}
+    assert saved == {kind: set(schema.keys_by_field(kind)) for kind in schema.KEYS}
+
+
+def test_a_renamed_field_keeps_its_key(monkeypatch):
+    inner = make_dataclass("Inner", [("new_name", int)])
+    outer = make_dataclass("Outer", [("parts", tuple[inner, ...])])
+    monkeypatch.setattr(schema, "KEYS", {inner: "old_name=new_name", outer: "parts"})
+    assert schema.to_plain(outer, outer((inner(3),))) == {"parts": [{"old_name": 3}]}
+    assert schema.from_plain(outer, {"parts": [{"old_name": 3}]}) == outer((inner(3),))
 
 
 def test_a_newer_project_is_refused(tmp_path):
