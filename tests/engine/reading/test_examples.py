@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine.cohort.building import build_cohort
+from engine.cohort.matching import match_columns
 from engine.i18n import set_language
 from engine.model.fitting import fit
 from engine.model.scoring import score_rows
@@ -42,5 +43,10 @@ def test_labels_leave_the_model_as_it_is_and_able_to_score_the_file(language):
     set_language(language)
     chinese = fit(build_cohort(clinic.read(ReadOptions())), Workflow()).model
     np.testing.assert_allclose(chinese.theta, english.theta)
-    ours, theirs = (score_rows(model, plain, {}) for model in (chinese, english))
-    assert ours.scored.sum() == theirs.scored.sum() > 100
+
+    def probabilities(model):
+        mapping = match_columns(plain, model.inputs, model.outcome)
+        return score_rows(model, plain, mapping).results.risks.probability
+
+    assert np.isfinite(probabilities(english)).sum() > 100
+    np.testing.assert_allclose(probabilities(chinese), probabilities(english))
