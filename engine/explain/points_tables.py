@@ -43,7 +43,7 @@ def card_table(score: Score) -> Readout:
         for variable, item in zip(score.model.variables, score.card.items, strict=True)
         for place, (band, points) in enumerate(zip(variable.levels, item.points, strict=True))
     )
-    note = _("Add up one line for each predictor.")
+    note = "\n".join([_("Add up one line for each predictor."), *score.definitions])
     return Readout(_("Points"), (_("Predictor"), _("Band"), _("Points")), rows, note, labels=2)
 
 
@@ -55,7 +55,7 @@ def risk_table(score: Score) -> Readout:
         for (total, probability), group in zip(risks.items(), groups, strict=True)
     )
     return Readout(
-        _("From total to risk"), (_("Total"), _("Risk group"), _("Risk")), rows, cutoff_note(score), labels=2
+        _("From total to risk"), (_("Total points"), _("Risk group"), _("Risk")), rows, cutoff_note(score), labels=2
     )
 
 
@@ -96,7 +96,7 @@ def group_table(score: Score) -> Readout:
         return f"{group.events:,} / {group.rows:,}", with_interval(*share, style=partial(percent, decimals=0))
 
     rows = tuple((group.name, totals_text(group), *observed(group)) for group in group_rows(score))
-    header = _("Risk group"), _("Total"), _("With the outcome"), _("Observed risk (95% CI)")
+    header = _("Risk group"), _("Total points"), _("With the outcome"), _("Observed risk (95% CI)")
     return Readout(_("Risk groups"), header, rows, _groups_note(score.validation), labels=2)
 
 

@@ -12,6 +12,7 @@ from ..model.fitting import Fit
 from ..model.model import Model
 from ..model.origin import PointsScore
 from ..model.risk_groups import RiskGroup
+from ..model.trust import strength_of
 from ..ranking import Ranking
 from ..solvers.objective import logit, sigmoid
 from ..workflow.cutoff import rounded_prevalence
@@ -27,6 +28,7 @@ GROUP_ODDS = 2  # the middle risk group runs from half the cohort's odds to twic
 class Score:
     card: Card
     model: Model
+    definitions: tuple[str, ...]  # of the derived predictors, which a reader of the card must work out
     validation: CardValidation | None = None
 
     @property
@@ -43,7 +45,13 @@ class Score:
 def score_of(card: Card, full: Fit) -> Score:
     """It has the full model's inputs with their ranges, and its rule for the cut-off."""
     source, cohort = full.model, full.candidates
-    banded = card.banded(cohort)
+    strength, banded = strength_of(source), card.banded(cohort)
+    if strength.separated or strength.several_peaks or strength.tiny:
+        message = _(
+            "This model's probabilities cannot be checked, and a card would hide that. "
+            "It needs more patients, fewer predictors or a ridge penalty."
+        )
+        raise Refusal(message)
     _check(card, banded)
     inputs = {field.name: field for field in source.inputs_with_idle}
     needed = dict.fromkeys(name for item in card.items for name in source.input_names(cohort.variables[item.position]))
@@ -53,7 +61,9 @@ def score_of(card: Card, full: Fit) -> Score:
     model = points_model(source.outcome, [inputs[name] for name in needed], banded.variables, points)
     rule = source.cutoff_rule
     cutoff = float(rule.learn(Ranking(card.logits(cohort)[None], cohort.diseased))[0])
-    return Score(card, replace(model, cutoff=cutoff, cutoff_rule=rule, joint=card.joint or Joint.of(banded)))
+    model = replace(model, cutoff=cutoff, cutoff_rule=rule, joint=card.joint or Joint.of(banded))
+    sources = (cohort.variables[item.position] for item in card.items)
+    return Score(card, model, tuple(f"{each.title} = {each.formula}" for each in sources if each.formula))
 
 
 def usual_groups(prevalence: float) -> tuple[RiskGroup, ...]:

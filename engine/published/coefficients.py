@@ -33,6 +33,7 @@ _INTERCEPT = re.compile(
 _BASELINE_ODDS = re.compile(r"baseline odds|基线比值|基線勝算")
 _REFERENCE = re.compile(r"(?:[01](?:\.0*)? ?)?[(\[]?(?:ref\w*\.?|[参參][照考][组組]?)[)\]]?")
 _FIGURE = re.compile(r"(-? ?[0-9][0-9.,]*(?:e-?[0-9]+)?|-?\.[0-9]+)[*†‡]*(?: ?[(\[](.*)[)\]])?[*†‡]*")
+_WORDS = re.compile(r"\b(?!to\b|n[as]\b)[a-z]{2}|(?!至)[\u4e00-\u9fff]")
 _LEVEL = re.compile(r"([^()=:<>!*]+?)\s*[=:]\s*(.+)")
 _TERMS_HEADING = re.compile(
     r"^(?:(?:variable|predictor|(?:risk )?factor|term|characteristic)s?|\S{0,2}(?:变量|變[項數]|因素|项目))"
@@ -144,6 +145,10 @@ def _rows(lines: list[list[str]], stated: Scale | None) -> tuple[Scale, list[_Ro
         if any(cells[width:]) or (len(cells) < width and any(cells[1:]) and len(cells) <= wanted[0]):
             message = _("The row “{row}” does not line up with the headings. Give every column a heading.")
             raise Refusal(message.format(row=cells[0].strip()))
+    for cells in lines[bool(headed) :]:
+        if remarks := [cell for cell in cells[1:] if _WORDS.search(tidy(cell)) and not _REFERENCE.fullmatch(tidy(cell))]:
+            message = _("“{text}” may change what the row “{row}” means. Move it into the row's name, or delete it.")
+            raise Refusal(message.format(text=remarks[0], row=cells[0].strip()))
     padded = [cells + [""] * width for cells in lines[bool(headed) :]]
     return scale, [_Row(cells[0], *(cells[at] for at in wanted)) for cells in padded]
 

@@ -18,7 +18,7 @@ Term = tuple[float, Node]  # a coefficient, and what it multiplies
 
 # Left sides, without spaces, hyphens or capitals.
 _LOGIT = re.compile(
-    r"logit.*|(?:ln|log)\(?odds.*|(?:ln|log)[(\[]p/[(\[]?1p[)\]]+|lp|linearpredictor|[线線]性[预預][测測][值子]"
+    r"logit(?![(\[]?1).*|(?:ln|log)\(?odds.*|(?:ln|log)[(\[]p/[(\[]?1p[)\]]+|lp|linearpredictor|[线線]性[预預][测測][值子]"
 )
 _PROBABILITY = re.compile(r"(?:p|pr|prob|probability|risk|predicted(?:probability|risk)|.{0,4}[概機]率p?)(?:\(.*\))?")
 _SIDES = re.compile(r"((?:[^=()<>!]|\((?:[^()]|\([^()]*\))*\))+?)=(?!=)(.*)", re.DOTALL)

@@ -22,6 +22,8 @@ _TOKEN = re.compile(
     rf"|(?P<power>[{_RAISED}]+)|(?P<symbol>[=!<>]=|\S)"
 )
 _ARITHMETIC = re.compile(r"[*=<>≤≥]| [-+] |^-|/\s*[0-9]|[0-9]\.[0-9]")  # which makes square brackets a grouping
+_ORDERS = ("<", "<=", "≤", ">", ">=", "≥")
+_THRESHOLD_UNIT = re.compile(r" ?([^\s()\]]+)")
 _NOTE = re.compile(r"\s*\(([^()]*)\)")
 _PER = re.compile(r"(?:per|每(?:增加|升高)?)\s*([0-9.]*)[ -]?(.*?)(?: increase| increment)?", re.IGNORECASE)
 _OTHER_UNITS = re.compile(r"y|months?|weeks?|hours?|h|min|points?|units?|[年月天分个個]|.*[0-9²³]/[a-zμµ]+|\S+/m[²2]")
@@ -51,6 +53,8 @@ def as_formula(printed: str, notes: Notes) -> str:
             kind, text, place = "symbol", "(", token.start() + 1
         elif text == "]":
             text = ")"
+        elif kind == "number" and parts[-1:] and parts[-1] in _ORDERS:
+            place = _past_unit(printed, place, parts[-2] if len(parts) > 1 else "", notes)
         elif kind == "power":
             text = f"^({text.translate(_LOWERED)})"
         elif kind == "name" and previous == "function":
@@ -77,6 +81,15 @@ def _is_called(printed: str, token: re.Match[str]) -> bool:
     if rest:
         return function.lower() in ("ln", "log", "lg", "log10", "log2", "sqrt")
     return printed[token.end() :].lstrip().startswith(("(", "["))
+
+
+def _past_unit(printed: str, place: int, name: str, notes: Notes) -> int:
+    """As in (LDL ≥ 3.4 mmol/L)."""
+    if not ((unit := _THRESHOLD_UNIT.match(printed, place)) and _is_unit(unit[1])):
+        return place
+    if re.fullmatch(r"\w+|\[.*\]", name):
+        notes.units[name.strip("[]")] = unit[1]
+    return unit.end()
 
 
 def _named(printed: str, name: str, place: int, notes: Notes) -> tuple[str, int]:

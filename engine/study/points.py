@@ -9,6 +9,7 @@ from ..evaluation.verdict import record_of, with_track_record
 from ..explain.about import model_title
 from ..explain.points_tables import group_rows
 from ..i18n import _
+from ..model.trust import discrimination, strength_of
 from ..parts import part
 from ..points.card import CardProcedure, make_card
 from ..points.score import Score, score_of, usual_groups
@@ -17,8 +18,12 @@ from ..points.validation import CardValidation, trial_on, validate_card
 
 @part(Analysis.fit, "bands")
 def points_card(analysis: Analysis) -> Score:
-    analysis.fit.model.require_converged()
-    return score_of(make_card(analysis.fit.lessons, dict(analysis.spec.bands)), analysis.fit)
+    model, bands = analysis.fit.model, dict(analysis.spec.bands)
+    model.require_converged()
+    for position, variable in enumerate(model.variables):
+        if variable.name in bands and ((span := model.span(position)) is None or span.two_valued):
+            raise Refusal(_("“{name}” has only categories or two values, so it takes no bands.").format(name=variable.title))
+    return score_of(make_card(analysis.fit.lessons, bands), analysis.fit)
 
 
 @part(Analysis.first_validation, "bands")
@@ -33,6 +38,10 @@ def _resampler(analysis: Analysis) -> Resampler:
 @part(Analysis.validation, points_card)
 def points_validation(analysis: Analysis) -> CardValidation:
     score, held_out, full = points_card.of(analysis), analysis.sets[1], analysis.on_validation_set
+    model = with_track_record(analysis.fit.model, analysis.validation)
+    ranking = discrimination(model.track_record, strength_of(model))
+    if analysis.validation.kind == "bootstrap" and ranking.grade == "poor":
+        raise Refusal(ranking.warning)  # the bootstrap flatters noise, and a card has no χ² to tell that by
     result = validate_card(score.card, score.model, analysis.fit, analysis.validation, _resampler.of(analysis))
     if held_out is None or full is None:
         return result
@@ -52,7 +61,7 @@ def score_so_far(analysis: Analysis) -> Score:
         # The card is no surer than the coefficients that it rounds, and bends no more than they do.
         record = record_of(validation.best.card, validation.of_model.kind)
         model = replace(model, track_record=replace(record, risk_error=inherited.risk_error, curved=inherited.curved))
-    return Score(score.card, model, validation)
+    return replace(score, model=model, validation=validation)
 
 
 def validated_score(analysis: Analysis) -> Score:

@@ -94,7 +94,7 @@ class PublishedDialog(QDialog):
         for place, (heading, stretch) in enumerate(headings):
             self._grid.addWidget(label(heading, "muted"), 0, place)
             self._grid.setColumnStretch(place, stretch)
-        self.example_risk = _field(_("Risk in the paper's example"), self._read, "12%")
+        self.example_risk = _field(_("Risk in the paper's example"), self._read, _("such as 12%"))
         self.example_risk.setFixedWidth(120)
         stated = row(None, label(self.example_risk.accessibleName()), self.example_risk)
         self._inputs = holding(column(self._grid, stated))

@@ -20,7 +20,7 @@ BANDS_PER_LINE = 6
 BLANK = "_" * 24
 STYLE = (
     "h2 { margin: 0 } h3 { margin-top: 14px; margin-bottom: 4px } p { margin-top: 3px; margin-bottom: 3px }"
-    "table { border-collapse: collapse } td { border: 1px solid #999; padding: 4px; vertical-align: middle }"
+    "table { border-collapse: collapse; margin-bottom: 10px } td { border: 1px solid #999; padding: 4px; vertical-align: middle }"
 )
 
 
@@ -44,7 +44,7 @@ def card_html(score: Score) -> str:
     return "".join(
         [
             f"<h2>{escape(model_title(model))}</h2><p></p>{_lines([patient])}",
-            _section(_("Points"), _items(score)),
+            _section(_("Points"), _items(score) + _lines(score.definitions)),
             _section(_("From total to risk"), _totals(score) + _lines([cutoff_note(score)])),
             _section(_("Risk groups"), _lines(groups)),
             _section(_("Caution"), _lines([finding.message for finding in doubts(model)])),
@@ -78,7 +78,7 @@ def _items(score: Score) -> str:
             spare = f"<td colspan='{width - len(line)}' bgcolor='#f2f2f2'></td>" if len(line) < width else ""
             bands = "".join(line) + spare
             rows.append(bands if number else name + bands + box)
-    return _table([*rows, f"<td colspan='{width + 1}' align='right'><b>{escape(_('Total'))}</b></td><td></td>"])
+    return _table([*rows, f"<td colspan='{width + 1}' align='right'><b>{escape(_('Total points'))}</b></td><td></td>"])
 
 
 def _totals(score: Score) -> str:
@@ -88,7 +88,7 @@ def _totals(score: Score) -> str:
         totals = "".join(f"<td align='center' bgcolor='#f2f2f2'><b>{total}</b></td>" for total, _risk in line)
         risks = "".join(f"<td align='center'>{escape(risk(probability))}</td>" for _total, probability in line)
         rows += [
-            f"<td bgcolor='#f2f2f2'><b>{escape(_('Total'))}</b></td>{totals}",
+            f"<td bgcolor='#f2f2f2'><b>{escape(_('Total points'))}</b></td>{totals}",
             f"<td>{escape(_('Risk'))}</td>{risks}",
         ]
     return _table(rows)

@@ -1,5 +1,6 @@
 """The model as a card of whole points, with its bands open to editing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from engine.explain import points_tables
 from engine.i18n import _
 from engine.model.findings import doubts
 from engine.model.fitting import Fit
+from engine.model.risk_groups import RiskGroup
 from engine.points.bands import edges_text, read_edges
 from engine.points.score import Score
 from engine.points.validation import CardValidation
@@ -105,7 +107,7 @@ class PointsPanel(ModelTab):
             field.setPlaceholderText(edges_text(edges[name]) if name in edges else _("no points") if items else "")
             if not field.isModified():
                 field.setText(edges_text(chosen.get(name, ())))
-        self.bands.setVisible(bool(numbers))
+        self.bands.setVisible(bool(numbers or chosen))
         self._automatic.setVisible(bool(chosen))
         if self._card.problem and chosen:
             self.bands.toggle.setChecked(True)
@@ -137,6 +139,9 @@ class PointsPanel(ModelTab):
             present(IntendedUseDialog(self.window(), offered, _("About this model"), self._set_words))
 
     def _set_words(self, words: sharing.Words) -> None:
+        """Groups that were only offered do not become the full model's."""
+        if self.score and _as_shown(words["risk_groups"]) == _as_shown(self.score.model.risk_groups):
+            del words["risk_groups"]
         self.session.change(**words)
 
     def _print(self) -> None:
@@ -169,6 +174,10 @@ class PointsPanel(ModelTab):
 
     def _stem(self) -> str:
         return _("{name} points").format(name=self.session.stem)
+
+
+def _as_shown(groups: Sequence[RiskGroup]) -> list[RiskGroup]:
+    return [replace(group, start=round(group.start, 10)) for group in groups]
 
 
 def _messages(score: Score) -> list[Message]:

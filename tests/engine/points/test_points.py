@@ -114,6 +114,14 @@ def test_noise_earns_no_validated_auc():
     frame = pd.DataFrame(random.normal(size=(150, 25))).add_prefix("x").assign(y=random.integers(0, 2, 150))
     validation = validated_score(analysis_of(frame, select="univariable", select_p=0.3)).validation
     assert validation.apparent.performance.auc > 0.65 and validation.internal.card.performance.auc < 0.58
+    with pytest.raises(Refusal, match="chance"):
+        validated_score(analysis_of(frame, bootstrap=50))
+
+
+def test_a_separated_model_gives_no_card():
+    frame = patients()
+    with pytest.raises(Refusal, match="cannot be checked"):
+        validated_score(analysis_of(frame.assign(y=frame.y | frame.diabetes)))
 
 
 def test_a_validation_set_tests_the_final_card():
@@ -135,3 +143,10 @@ def test_patients_with_gaps_are_scored_by_both(scheme):
 def test_a_band_without_patients_is_refused():
     with pytest.raises(Refusal, match="age in the band ≥500"):
         points_card.of(analysis_of(patients(), (("age", (50, 500)),)))
+    with pytest.raises(Refusal, match="takes no bands"):
+        points_card.of(analysis_of(patients(), (("smoking", (1,)),)))
+
+
+def test_the_card_says_how_a_derived_item_is_worked_out():
+    score = validated_score(analysis_of(patients(), derive={"x": "ln(crp)"}, predictors="x,age"))
+    assert "x = ln(crp)" in score_tables(score)[0].note

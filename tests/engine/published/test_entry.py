@@ -64,6 +64,8 @@ def test_every_way_of_printing_one_model_gives_its_risk(printed):
     [
         (f"P = {SUM}", "log odds"),
         (f"Score = {SUM}", "log odds"),
+        (f"logit(1 - P) = {SUM}", "log odds"),
+        ("\tStep\tB\nIntercept\t\t-4.2\nage\tper 10 years\t0.5", "may change"),
         (f"z = {SUM}", "log odds"),
         (f"P = 1 - 0.9^exp({SUM})", "log odds"),
         (f"1 - 0.9^exp({SUM})", "no coefficient"),
@@ -135,7 +137,7 @@ def test_categories_come_from_a_tables_rows_or_from_their_codes():
 
 
 def test_curves_and_interactions_are_worked_out_and_survive_saving(tmp_path):
-    printed = "-3 + 0.4 ln(crp) - 0.001 age² + 0.02 × age × (sex = male) + 0.7 (age ≥ 65) + 0.3 × (sex = male)"
+    printed = "-3 + 0.4 ln(crp) - 0.001 age² + 0.02 × age × (sex = male) + 0.7 (age ≥ 65 years) + 0.3 × (sex = male)"
     save_model(entered_model(printed, citation="A paper"), tmp_path / "m.ldmodel")
     model, random = load_model(tmp_path / "m.ldmodel"), np.random.default_rng(0)
     for crp, age, male in zip(random.uniform(1, 50, 9), random.uniform(40, 90, 9), [0, 1, 1] * 3, strict=True):

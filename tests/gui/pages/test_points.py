@@ -55,6 +55,10 @@ def test_bands_are_edited_validated_saved_and_undone(qtbot, session, panel, tmp_
 
 def test_it_saves_as_a_model_with_its_record_and_the_authors_groups(qtbot, session, panel, tmp_path):
     click(qtbot, panel, "Title and risk groups…")
+    click(qtbot, dialog(qtbot, IntendedUseDialog), "OK")
+    settle(qtbot, session)
+    assert not session.spec.risk_groups
+    click(qtbot, panel, "Title and risk groups…")
     editor = dialog(qtbot, IntendedUseDialog)
     type_into(qtbot, named(editor, "Group 1: name"), "Home")
     settle(qtbot, session)
