@@ -26,6 +26,7 @@ MOST_ROWS = 20_000  # a larger cohort's card comes from a sample of this size
 VALUES_PER_BAND = 25  # over which a band's effect is averaged
 COMPANIONS = 32  # patients over whom an effect is averaged where it depends on the other predictors
 TOP_POINTS = range(3, 21)  # of the strongest item
+GRAIN = 2.0**-32  # multiples of it add up exactly in any order, so that equal totals tie
 FAITHFUL = 0.98  # the share of the banded logit's variance that must survive rounding
 
 
@@ -78,8 +79,7 @@ class Card:
         }
         design = Design.unscaled(((), *weights), ((),) * len(self.items))
         model = Refit(list(range(len(self.items))), design, np.array([self.intercept, *weights.values()]), self.joint)
-        # Equal totals must tie exactly, whatever the order in which their points were added.
-        return model.logits(self.banded(candidates)).round(10)
+        return model.logits(self.banded(candidates))
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,4 +187,5 @@ def _line(totals: Indices, risks: Floats) -> tuple[float, float]:
     centre, width = totals.mean(), np.ptp(totals)
     scaled, outcomes = np.tile((values - centre) / width, 2), np.arange(len(weights)) < len(values)
     intercept, slope = fit_line(scaled[None], outcomes, weights[None] / weights.mean()).theta[0]
-    return float(intercept - slope * centre / width), float(slope / width)
+    line = np.rint(np.array([intercept - slope * centre / width, slope / width]) / GRAIN) * GRAIN
+    return float(line[0]), float(line[1])

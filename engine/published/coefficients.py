@@ -13,7 +13,7 @@ from ..formulas.syntax import Call, Name, Node, Text
 from ..i18n import _
 from ..table.numbers import parse_number, read_number
 from ..table.vocabulary import tidy
-from .equation import Equation, Term, no_intercept, read_expression
+from .equation import Equation, Term, names_in, no_intercept, read_expression
 from .notation import Notes, plain_signs
 
 Scale = Literal["coefficients", "odds-ratios"]
@@ -72,10 +72,11 @@ def read_coefficients(text: str, scale: Scale | None) -> Equation:
                 intercepts.append(_intercept(row, scale))
                 continue
             node = _term(row.label, notes, levels)
-            if not _REFERENCE.fullmatch(tidy(row.figure)):
-                terms.append((_coefficient(row, scale), node))
-            elif not _LEVEL.fullmatch(row.label):
+            is_reference = _REFERENCE.fullmatch(tidy(row.figure))
+            if not names_in(node) or (is_reference and not _LEVEL.fullmatch(row.label)):
                 raise Refusal(_("Write a category as its name, a colon and its level, such as Sex: male."))
+            if not is_reference:
+                terms.append((_coefficient(row, scale), node))
         except Refusal as refusal:
             raise Refusal(_("{field}: {problem}").format(field=row.label, problem=refusal)) from None
     if len(intercepts) != 1:
@@ -146,7 +147,9 @@ def _rows(lines: list[list[str]], stated: Scale | None) -> tuple[Scale, list[_Ro
             message = _("The row “{row}” does not line up with the headings. Give every column a heading.")
             raise Refusal(message.format(row=cells[0].strip()))
     for cells in lines[bool(headed) :]:
-        if remarks := [cell for cell in cells[1:] if _WORDS.search(tidy(cell)) and not _REFERENCE.fullmatch(tidy(cell))]:
+        if remarks := [
+            cell for cell in cells[1:] if _WORDS.search(tidy(cell)) and not _REFERENCE.fullmatch(tidy(cell))
+        ]:
             message = _("“{text}” may change what the row “{row}” means. Move it into the row's name, or delete it.")
             raise Refusal(message.format(text=remarks[0], row=cells[0].strip()))
     padded = [cells + [""] * width for cells in lines[bool(headed) :]]

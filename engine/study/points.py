@@ -22,7 +22,9 @@ def points_card(analysis: Analysis) -> Score:
     model.require_converged()
     for position, variable in enumerate(model.variables):
         if variable.name in bands and ((span := model.span(position)) is None or span.two_valued):
-            raise Refusal(_("“{name}” has only categories or two values, so it takes no bands.").format(name=variable.title))
+            raise Refusal(
+                _("“{name}” has only categories or two values, so it takes no bands.").format(name=variable.title)
+            )
     return score_of(make_card(analysis.fit.lessons, bands), analysis.fit)
 
 

@@ -20,7 +20,8 @@ BANDS_PER_LINE = 6
 BLANK = "_" * 24
 STYLE = (
     "h2 { margin: 0 } h3 { margin-top: 14px; margin-bottom: 4px } p { margin-top: 3px; margin-bottom: 3px }"
-    "table { border-collapse: collapse; margin-bottom: 10px } td { border: 1px solid #999; padding: 4px; vertical-align: middle }"
+    "table { border-collapse: collapse; margin-bottom: 10px }"
+    "td { border: 1px solid #999; padding: 4px; vertical-align: middle }"
 )
 
 

@@ -30,7 +30,8 @@ def test_an_entered_table_scores_and_is_tested_on_local_patients(run, local, tmp
     assert run("enter", "--table", table, *details, "--example-risk", "35%", "--save", model)["example_checked"]
     risk = run("predict", model, "a=70", "b=50")
     assert risk["probability"] == pytest.approx(expit(-0.5)) and risk["low"] is None
-    assert run("evaluate", model, local)["auc"] == pytest.approx(roc_auc_score(FRAME.y, 0.2 * FRAME.a + 0.19 * FRAME.b))
+    auc = roc_auc_score(FRAME.y, 0.2 * FRAME.a + 0.19 * FRAME.b)
+    assert run("evaluate", model, local)["auc"] == pytest.approx(auc, abs=2e-4)  # rounding can break one tie
     entered = api.enter("logit(P) = −24 + 0.2 a + 0.19 b")
     assert entered.predict(pd.DataFrame({"a": [70], "b": [50]})).probability[0] == pytest.approx(expit(-0.5))
     saved = api.load(model).model

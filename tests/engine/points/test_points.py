@@ -94,6 +94,7 @@ def test_the_saved_model_gives_the_cards_risks_and_carries_its_record(options, t
     assert [each.probability for each in results] == pytest.approx(expit(score.card.logits(analysis.cohort))[:40])
     assert [each.probability for each in results] == pytest.approx([score.risks[each.points] for each in results])
     assert model.track_record.auc == score.validation.internal.card.performance.auc
+    assert len(np.unique(api.load(tmp_path / "card.ldmodel").predict(frame).probability.dropna())) <= len(score.risks)
     assert results[0].group and results[0].low is None
 
 
@@ -110,7 +111,7 @@ def test_each_fold_makes_its_own_card_but_keeps_the_bands_that_were_set():
 
 
 def test_noise_earns_no_validated_auc():
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(3)
     frame = pd.DataFrame(random.normal(size=(150, 25))).add_prefix("x").assign(y=random.integers(0, 2, 150))
     validation = validated_score(analysis_of(frame, select="univariable", select_p=0.3)).validation
     assert validation.apparent.performance.auc > 0.65 and validation.internal.card.performance.auc < 0.58

@@ -66,6 +66,7 @@ def test_every_way_of_printing_one_model_gives_its_risk(printed):
         (f"Score = {SUM}", "log odds"),
         (f"logit(1 - P) = {SUM}", "log odds"),
         ("\tStep\tB\nIntercept\t\t-4.2\nage\tper 10 years\t0.5", "may change"),
+        ("\tB\nIntercept\t-4.2\n50-59\t0.5", "Write a category"),
         (f"z = {SUM}", "log odds"),
         (f"P = 1 - 0.9^exp({SUM})", "log odds"),
         (f"1 - 0.9^exp({SUM})", "no coefficient"),
