@@ -106,7 +106,7 @@ def calibration(record: TrackRecord | None, fit: FitStrength | None) -> Judgemen
         return _too_few("caution")
     if record.risk_error and record.risk_error > LARGEST_RISK_ERROR:
         reason = _("They look right on average, but each is uncertain by about {points} percentage points.")
-        warning = _("This model's probabilities are imprecise. Go by the interval.")
+        warning = _("This model's probabilities are imprecise. Treat this one as rough.")
         return Judgement(
             "caution", _("Probabilities are imprecise"), reason.format(points=round(100 * record.risk_error)), warning
         )
