@@ -16,7 +16,7 @@ from engine.calculator import write_calculator
 from engine.explain.nomogram import nomogram
 from engine.explain.patient_text import choices_for
 from engine.formatting import risk, span
-from engine.model.results import predict_typed
+from engine.model.results import can_impute, predict_typed
 from engine.options.applying import with_options
 from engine.project import Project
 from engine.reading.opening import read_table
@@ -75,11 +75,12 @@ def test_every_face_gives_the_scored_files_answer(qtbot, capsys, pages, tmp_path
     model = load_model(saved)
     names, patients = [field.name for field in model.inputs], patients_for(model)
     source.write_text("\n".join(map(",".join, [names, *patients])), encoding="utf-8")
-    gaps = "impute" if model.fitted else "auto"
+    gaps = "impute" if can_impute(model) else "auto"
     assert app.run(["predict", str(saved), "--file", str(source), "--out", str(scored), "--gaps", gaps]) == 0
     rows = list(csv.DictReader(scored.read_text(encoding="utf-8-sig").splitlines()))
     assert sum(bool(row["probability"]) for row in rows) >= 4 and not rows[6]["probability"]
-    assert bool(rows[4]["probability"]) == bool(model.fitted) and bool(rows[0]["low"]) == bool(model.fitted)
+    assert bool(rows[4]["probability"]) == can_impute(model)
+    assert bool(rows[0]["low"]) == (model.covariance is not None)
 
     in_python = api.load(saved).predict(pd.DataFrame(patients, columns=names), gaps=gaps).to_dict("records")
     form = PatientForm(model)

@@ -19,5 +19,5 @@ def run(given: Namespace) -> Output:
 
     model = model_of(given.model, given.name)
     write_calculator(model, given.out)
-    record = {"saved": str(given.out), "text": dict(disclosure(model))}
+    record = {"saved": str(given.out), "disclosure": dict(disclosure(model))}
     return Output(record, [disclosure_text(model), saved_text(given.out)])

@@ -27,8 +27,8 @@ class PatientForm(QWidget):
     calculated = Signal(object)  # a Case, each time the user asks for a result and gets one
     cleared = Signal()
 
-    def __init__(self, model: Model, wide: bool = False) -> None:
-        super().__init__()
+    def __init__(self, model: Model, wide: bool = False, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
         self.model, self.confirmed = model, False
         self.sheet: PatientSheet | None = None
         self.doubts = Notices()
@@ -43,7 +43,7 @@ class PatientForm(QWidget):
         self.sharing = holding(row(copy, printing, None))
         self.tab_stops = [self.patient, *self.fields.tab_stops, self.confirm, calculate, following, copy, printing]
 
-        entries = column(self.patient, self.fields, spacing=10)
+        entries = column(self.patient, spacing=10)
         actions = column(self.confirm, row(calculate, following, None))
         answer = column(self.refusal, self.waiting, self.result, None)
         small_print = label(disclaimer(), "muted", wrap=True)
@@ -60,6 +60,7 @@ class PatientForm(QWidget):
             self.setLayout(
                 column(scrolling(column(self.doubts, entries, actions, answer, spacing=10, margin=2)), footer)
             )
+        entries.addWidget(self.fields)  # last, since every change of parent styles each field again
         for first, second in pairwise(self.tab_stops):
             self.setTabOrder(first, second)
 

@@ -89,7 +89,7 @@ class Desk(QWidget):
         if model is None:
             self._explain()
             return
-        self.form = form = PatientForm(model, self._wide)
+        self.form = form = PatientForm(model, self._wide, self)
         form.patient.setText(self._label)
         form.fields.show_texts([self._typed.get((field.name, field.unit), "") for field in model.inputs])
         form.shown.connect(self._mark_on_plot)
