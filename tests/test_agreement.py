@@ -21,7 +21,9 @@ from engine.options.applying import with_options
 from engine.project import Project
 from engine.reading.opening import read_table
 from engine.saving.model_file import load_model, save_model
-from gui.report.writing import write_report
+from gui.report.parts import compose
+from gui.report.subject import Subject
+from gui.report.writing import write_composed
 from gui.widgets.patient_form import PatientForm
 from tests import kinds_of_model
 from tests.browser import BROWSERS
@@ -133,12 +135,16 @@ MODELS = {
 
 
 @pytest.fixture(scope="module", params=MODELS)
-def analysis(request):
-    project = Project.of(read_table(RECORDED / "clinic.csv"))
-    return with_options(project, {**MODELS[request.param], "bootstrap": 10}).analysis()
+def project(request):
+    return with_options(Project.of(read_table(RECORDED / "clinic.csv")), {**MODELS[request.param], "bootstrap": 10})
 
 
-@pytest.mark.parametrize("analysis", ["categorical", "spline", "firth"], indirect=True)
+@pytest.fixture
+def analysis(project):
+    return project.analysis()
+
+
+@pytest.mark.parametrize("project", ["categorical", "spline", "firth"], indirect=True)
 def test_nomogram(analysis):
     chart = nomogram(analysis.fit.model)
     for patient in PATIENTS:
@@ -147,8 +153,8 @@ def test_nomogram(analysis):
         assert chart.risk(total) == pytest.approx(expected.probability, abs=1e-6)
 
 
-def test_equation_printed_in_the_report(qapp, analysis, tmp_path):
-    write_report(analysis, tmp_path / "report.docx")
+def test_equation_printed_in_the_report(qapp, project, analysis, tmp_path):
+    write_composed(lambda: compose(Subject.of(project)), tmp_path / "report.docx")
     lines = [each.text for each in docx.Document(tmp_path / "report.docx").paragraphs if each.style.name == "Equation"]
     for patient in PATIENTS:
         expected = predict_typed(analysis.fit.model, patient).probability

@@ -51,6 +51,11 @@ class Span:
         return cls(low, high, bool(((known == low) | (known == high)).all()), (lower, upper))
 
     @property
+    def stated(self) -> bool:
+        """By a paper, and not taken from patients."""
+        return self.quartiles is None
+
+    @property
     def plausible(self) -> tuple[float, float]:
         """Beyond these, a value is more likely a slip of unit or of coding than an extreme patient."""
         margin = 0 if self.two_valued else self.high - self.low

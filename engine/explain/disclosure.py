@@ -15,7 +15,7 @@ def disclosure(model: Model) -> list[tuple[str, str]]:
     columns: dict[str, list[str]] = {}
     described: list[Outcome | Variable] = [model.outcome, *model.variables, *model.raw_inputs]
     for part in described:
-        columns.setdefault(part.name, []).extend(_texts(part))
+        columns.setdefault(part.name or part.title, []).extend(_texts(part))
     shown = {text for texts in columns.values() for text in texts}
     parts = [getattr(model, field.name) for field in fields(model) if field.name not in AUTHORS_WORDS]
     columns[_("Other text")] = [text for part in parts for text in _texts(part) if text not in shown]

@@ -172,6 +172,8 @@ def span_text(variable: Variable, span: Span) -> str:
 
 def out_of_range(variable: Variable, span: Span) -> Finding:
     message = _("{name} is outside the training range ({span}). The result may be wrong.")
+    if span.stated:
+        message = _("{name} is outside the stated range ({span}). The result may be wrong.")
     return Finding("out_of_range", message.format(name=variable.title, span=span_text(variable, span)))
 
 

@@ -245,6 +245,8 @@ def other_text(field: Input) -> str:
 
 def far_out(variable: Variable, span: Span) -> Finding:
     message = _("{name} is far outside the training range ({span}). Check the value and its unit.")
+    if span.stated:
+        message = _("{name} is far outside the stated range ({span}). Check the value and its unit.")
     return Finding("far_out_of_range", message.format(name=variable.title, span=span_text(variable, span)))
 
 
