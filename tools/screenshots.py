@@ -18,6 +18,7 @@ EXAMS, CURVED, CLINIC = (example.path for example in EXAMPLES[:3])
 
 def save(driver: Driver, name: str, widget: QWidget, beside: QWidget | None = None) -> None:
     driver.settle()
+    driver.window.statusBar().summary.setText(driver.session.name)  # and not its folder
     picture = widget.grab().toImage()
     if beside:
         place = beside.rect().translated(picture.width() + 12, (picture.height() - beside.height()) // 2)

@@ -109,7 +109,9 @@ class TablePanel(QWidget):
         self._patients.table = self._patients.marks = None
         self._sorter.reset()
         self._follow()
+        self.view.setAutoScroll(False)  # or Qt would scroll the risks out of view on first showing it
         self.view.go_to(0, 1)
+        self.view.setAutoScroll(True)
         self.view.horizontalScrollBar().setValue(0)
         QTimer.singleShot(0, self, self._await_typing)
 

@@ -102,7 +102,8 @@ class PatientsView(QTableView):
 
     def _share_width(self, always: bool = False) -> None:
         widths, room = self._widths, self.viewport().width()
-        if 1 < len(widths) <= FEW_COLUMNS + 1:
+        # With a test set, its column is last and scrolls off: the marks beside the risks say the same.
+        if 1 < len(widths) <= FEW_COLUMNS + 1 and not self.patients.has_test_set:
             for most in range(WIDEST, NARROWEST, -2):
                 if sum(widths := [widths[RISK], *(min(width, most) for width in widths[1:])]) <= room:
                     break

@@ -37,9 +37,9 @@ class SolverPanel(RecipePanel):
         )
         self.standardize = QCheckBox(_("Standardise predictors"))
         self.standardize.clicked.connect(lambda on: self.set(standardize=on))
-        fields = (self.solver, self.alpha, self.iterations, self.stop_below)
+        fields = (self.alpha, self.iterations, self.stop_below)
         settings = form(*((field.accessibleName(), field) for field in fields))
-        self.setLayout(column(self._presets(), settings, self.standardize, spacing=6))
+        self.setLayout(column(self._presets(), self.solver, settings, self.standardize, spacing=6))
 
     def _presets(self) -> QGridLayout:
         presets: tuple[tuple[str, str, Callable[[], object]], ...] = (

@@ -1,4 +1,4 @@
-"""The controls for selecting predictors, for missing values, and for the validation set."""
+"""The controls for selecting predictors, and for the validation set."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -59,27 +59,6 @@ class SelectionPanel(RecipePanel):
 
     def _select(self, **changes: Any) -> None:
         self.session.change(selection=replace(self.session.spec.workflow.selection, **changes))
-
-
-class GapsPanel(RecipePanel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        policies = {"auto": _("Automatic"), "drop": _("Leave those patients out"), "impute": _("Multiple imputation")}
-        self.policy = Choice(_("Method"), policies.items())
-        self.policy.activated.connect(lambda: self._treat(policy=self.policy.value))
-        self.copies = NumberField(_("Imputations"), lambda value: self._treat(imputations=whole(value)), _("auto"))
-        note = _("Automatic leaves patients with gaps out if they are at most 5%, and otherwise imputes.")
-        settings = form(*((each.accessibleName(), each) for each in (self.policy, self.copies)))
-        self.setLayout(column(settings, label(note, "muted", wrap=True), spacing=4))
-
-    def refresh(self) -> None:
-        gaps = self.session.spec.workflow.gaps
-        self.policy.show_value(gaps.policy)
-        self.copies.show_value(gaps.imputations)
-        self.copies.setEnabled(gaps.policy != "drop")
-
-    def _treat(self, **changes: Any) -> None:
-        self.session.change(gaps=replace(self.session.spec.workflow.gaps, **changes))
 
 
 class SetsPanel(RecipePanel):

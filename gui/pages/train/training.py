@@ -18,7 +18,7 @@ from gui.pages.train.costs import CostPanel
 from gui.pages.train.predictors import PredictorsPanel
 from gui.pages.train.recipe import ShapePanel
 from gui.pages.train.solver import SolverPanel
-from gui.pages.train.study_design import GapsPanel, SelectionPanel, SetsPanel
+from gui.pages.train.study_design import SelectionPanel, SetsPanel
 from gui.session import Session
 from gui.widgets.basics import button, column, holding, label, row, scrolling
 from gui.widgets.folds import Folds
@@ -36,7 +36,6 @@ class TrainingPanel(Panel):
         self.folds = Folds(
             (_("Shape and penalty"), partial(ShapePanel, session)),
             (_("Selection"), partial(SelectionPanel, session)),
-            (_("Missing values"), partial(GapsPanel, session)),
             (_("Validation set"), partial(SetsPanel, session)),
             (_("Solver details"), partial(SolverPanel, session)),
         )

@@ -118,17 +118,13 @@ def test_selection_with_a_forced_predictor(qtbot, window, session, train):
     assert "BMI" in names(session) and session.fit.workflow.selection.p == 0.001
 
 
-def test_gaps_are_imputed_on_request_and_never_drawn(qtbot, window, session, train, tmp_path):
+def test_imputed_values_are_never_drawn(window, session, train, tmp_path):
     frame = pd.DataFrame(ROWS, columns=["a", "b", "y"])
-    frame.loc[:3, "a"] = np.nan
+    frame.loc[:11, "a"] = np.nan
     frame.to_csv(tmp_path / "gaps.csv", index=False)
-    train(tmp_path / "gaps.csv", "Missing values")
-    assert len(session.cohort) == 156
-    pick(qtbot, named(window, "Method"), "Multiple imputation")
-    type_into(qtbot, named(window, "Imputations"), "3")
-    settle(qtbot, session)
-    assert len(session.cohort) == 160 and session.fit.workflow.gaps.imputations == 3
-    assert "4 with imputed values" in words(window) and "for lack of a value: 4" in words(window)
+    train(tmp_path / "gaps.csv")
+    assert len(session.cohort) == 160
+    assert "12 with imputed values" in words(window) and "for lack of a value: 12" in words(window)
 
 
 def test_many_predictors_lead_with_risks_and_offer_the_two_strongest(qtbot, window, session, train, tmp_path):
