@@ -33,7 +33,7 @@ class Panel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self._outdated = True
+        self._outdated = self._is_new = True
         self._redraw = Redraw(self, session, self._catch_up)
 
     def follow(self, *signals: SignalInstance) -> None:
@@ -50,7 +50,11 @@ class Panel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._catch_up()
+        if self._is_new:
+            self._is_new = False
+            self._redraw.start(0)  # making a panel and filling it at once would stall the window
+        else:
+            self._catch_up()
 
     def _catch_up(self) -> None:
         if self._outdated and self.isVisible():

@@ -20,7 +20,7 @@ from engine.table.table import Table
 from gui.table.marks import Marks
 from gui.table.scores import Score, Scores
 from gui.theme import colours, font
-from gui.widgets.basics import tip
+from gui.widgets.basics import compact, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -34,7 +34,7 @@ _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 def heading(column: Column) -> str:
-    return f"{DERIVED} {column.caption}" if column.formula else column.caption
+    return compact(f"{DERIVED} {column.caption}" if column.formula else column.caption)
 
 
 def shortened(column: Column, row: int) -> str:

@@ -1,5 +1,6 @@
 """Labels, buttons and layouts. Qt reads `<` as HTML and `&` as a shortcut; what is made here does neither."""
 
+import re
 from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any, TypeVar
@@ -24,6 +25,8 @@ from PySide6.QtWidgets import (
 )
 
 from gui.theme import colours, icon
+
+LONGEST_WITH_UNIT = 26  # letters
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Widget = TypeVar("Widget", bound=QWidget)
@@ -87,6 +90,11 @@ def with_name(widget: Widget, name: str) -> Widget:
 def literal(text: str) -> str:
     """For a menu, tab, button or check box."""
     return text.replace("&", "&&")
+
+
+def compact(title: str) -> str:
+    """For a narrow place. A name so long that it would be cut short needs the room more than its unit does."""
+    return title if len(title) <= LONGEST_WITH_UNIT else re.sub(r"(?<=.)\s*[(（][^()（）]*[)）]$", "", title)
 
 
 def tip(text: str) -> str:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtGui import QShowEvent
 
 from engine.formatting import listed, risk
 from engine.i18n import _
@@ -48,12 +47,6 @@ class BoundaryPanel(Panel):
         self.follow(session.view_changed, session.patient_changed, session.selection_changed)
         self.follow(session.playback.runs_changed)
         session.playback.moved.connect(self._show_step)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if self.canvas.frame:
-            super().showEvent(event)
-        else:
-            self.outdate()  # making the plot and filling it at once would stall the window
 
     def refresh(self) -> None:
         session, frame = self.session, None

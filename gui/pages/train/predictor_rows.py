@@ -1,6 +1,5 @@
 """The rows of the predictor list: use, shape or reference, step, and forced."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,12 +16,11 @@ from engine.table.numbers import parse_number
 from engine.table.table import Table
 from gui.session import Session
 from gui.theme import colours
-from gui.widgets.basics import tip
+from gui.widgets.basics import compact, tip
 
 NAME, FORM, STEP, FORCED = range(4)
 Index = QModelIndex | QPersistentModelIndex
 Data, Flag = Qt.ItemDataRole, Qt.ItemFlag
-LONGEST_WITH_UNIT = 20  # letters; a longer name would be cut short, and needs the room more than its unit
 ROOT = QModelIndex()
 
 
@@ -160,8 +158,7 @@ class PredictorRows(QAbstractTableModel):
 
     def _text(self, name: str, field: int) -> str:
         if field == NAME:
-            title = self._columns[name].title
-            return title if len(title) <= LONGEST_WITH_UNIT else re.sub(r"(?<=.)\s*[(（][^()（）]*[)）]$", "", title)
+            return compact(self._columns[name].title)
         if field == STEP and self._has_step(name):
             return self._step(name) or _("auto")
         if field == FORM and name in self._dropped:
