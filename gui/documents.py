@@ -74,7 +74,7 @@ class Documents(QObject):
             self._read(partial(_read_file, path), path, title)
 
     def open_example(self, example: Example) -> None:
-        reader = partial(_read_file, example.path)
+        reader = example.read
         spec = Spec(Workflow(Recipe(degree=example.degree, penalty="ridge" if example.ridge else None)))
         show = partial(self._show, reader, example.path, spec=spec)
         self.session.tasks.start(

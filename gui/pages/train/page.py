@@ -25,12 +25,15 @@ class TrainPage(QWidget):
         self.costs = Lazy(partial(CostPanel, session, overlaid=True), self.table.view)
         self.runs = Lazy(partial(RunsPanel, session), self.plots.cutoff)
         self._extras = [holding(column(extra, margin=6)) for extra in (self.costs, self.runs)]
-        left = _split(Qt.Orientation.Vertical, (self.table, 280, 1), (self._extras[0], 320, 1))
-        middle = _split(Qt.Orientation.Vertical, (self.plots, 465, 1), (self._extras[1], 135, 0))
+        # From the outside in: Qt styles a widget afresh each time that it or an ancestor gets a new parent.
+        panes = QSplitter(Qt.Orientation.Horizontal)
+        self.setLayout(column(panes))
+        left, middle = QSplitter(Qt.Orientation.Vertical), QSplitter(Qt.Orientation.Vertical)
         left.setMinimumWidth(220)
         self.training.setMinimumWidth(342)
-        panes = _split(Qt.Orientation.Horizontal, (left, 360, 1), (middle, 572, 3), (self.training, 342, 1))
-        self.setLayout(column(panes))
+        _fill(panes, (left, 360, 1), (middle, 572, 3), (self.training, 342, 1))
+        _fill(left, (self.table, 280, 1), (self._extras[0], 320, 1))
+        _fill(middle, (self.plots, 465, 1), (self._extras[1], 135, 0))
         self.training.solver_toggle.toggled.connect(self._show_solver)
         self._show_solver(False)
 
@@ -41,11 +44,11 @@ class TrainPage(QWidget):
         self.session.playback.compare(shown)
 
 
-def _split(orientation: Qt.Orientation, *panes: tuple[QWidget, int, int]) -> QSplitter:
+def _fill(splitter: QSplitter, *panes: tuple[QWidget, int, int]) -> None:
     """Each pane comes with its first size, and its share of any further room."""
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    splitter.setChildrenCollapsible(False)
+    splitter.setHandleWidth(1)
     for position, (pane, _size, stretch) in enumerate(panes):
         splitter.addWidget(pane)
         splitter.setStretchFactor(position, stretch)
     splitter.setSizes([size for _pane, size, _stretch in panes])
-    return splitter
