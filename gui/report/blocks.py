@@ -29,7 +29,9 @@ SHORT_TABLE = 14  # rows; such a table is not split between pages
 TYPEFACES = ["Arial", "Liberation Sans", "Nimbus Sans"]  # all of the same widths
 
 Kind = Literal["title", "heading", "body", "bullet", "equation", "caption", "legend", "cell", "small cell", "note"]
+Rows = tuple[tuple[str, ...], ...]
 
+_BREAK = re.compile(" |(?=（)")  # where a cell may wrap
 _BRACKETED = re.compile(r"[(\[].*[)\]]")
 _SYMBOL = re.compile(r"(?<![A-Za-z0-9_])[Ppn](?= ?[<=>≥≤值])")  # in a sentence, as in P < 0.05
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -44,6 +46,7 @@ class Look:
     colour: str = "#000000"
     indent: int = 0  # of all lines but the first
     leads: bool = False  # stays on the same page as what follows
+    whole: bool = False  # is not split between pages
 
     def font(self, bold: bool = False) -> QFont:
         chosen = font(self.pixels, bold or self.bold)
@@ -59,10 +62,10 @@ LOOKS: dict[Kind, Look] = {
     "bullet": Look(14, before=4, after=4, indent=18),
     "equation": Look(12, after=3, indent=24),
     "caption": Look(12, before=14, after=5, bold=True, leads=True),
-    "legend": Look(12, before=4, after=14),
+    "legend": Look(12, before=4, after=14, whole=True),
     "cell": Look(12, before=3, after=3),
     "small cell": Look(10, before=3, after=3),
-    "note": Look(11, before=4, after=8),
+    "note": Look(11, before=4, after=8, whole=True),
 }
 
 
@@ -79,7 +82,7 @@ class Paragraph:
 class Grid:
     """A three-line table. Its first `labels` columns are words, and the rest are figures."""
 
-    rows: tuple[tuple[str, ...], ...]  # the header, then the body
+    rows: Rows  # the header, then the body
     labels: int
     widths: tuple[float, ...]
     noted: bool  # a note follows
@@ -155,7 +158,7 @@ class Report:
         spans = tuple(replace(span, text=printable(span.text)) for span in readout.spans)
         title = _("Table {number}. {title}").format(number=len(self.tables) + 1, title=printable(readout.title))
         self.tables.append(Readout(title, header, tuple(rows), printable(readout.note), labels, spans))
-        cells = tuple((*row[:labels], *map(_with_whole_intervals, row[labels:])) for row in (header, *rows))
+        cells = _cells(self.tables[-1])
         kind, widths = _column_widths(cells, labels)
         self.write(title, "caption")
         self.blocks.append(Grid(cells, labels, widths, bool(readout.note), spans, kind))
@@ -213,34 +216,60 @@ def _marked(text: str, slanted: tuple[bool, ...]) -> Marked:
     return marked
 
 
-def _column_widths(rows: tuple[tuple[str, ...], ...], labels: int) -> tuple[Kind, tuple[float, ...]]:
+def fits_the_page(readout: Readout) -> bool:
+    """Whether it can be printed without breaking a number or an interval."""
+    return sum(_measured(_cells(readout), readout.labels, "small cell")[0]) <= TEXT_WIDTH
+
+
+def _cells(readout: Readout) -> Rows:
+    def figure(text: str) -> str:
+        return _with_whole_intervals(text if isinstance(text, Marked) else _with_italic_symbols(text))
+
+    rows, labels = (readout.header, *readout.rows), readout.labels
+    return tuple((*row[:labels], *map(figure, row[labels:])) for row in rows)
+
+
+def _column_widths(rows: Rows, labels: int) -> tuple[Kind, tuple[float, ...]]:
     """If the table is too wide its headings wrap first, then its type shrinks, then its labels wrap, then figures."""
-    needed, wanted = _measured(rows, "cell")
     kind: Kind = "cell"
+    least, needed, wanted = _measured(rows, labels, kind)
     if sum(needed) > TEXT_WIDTH and sum(needed[labels:]) > TEXT_WIDTH / 2:
-        kind, (needed, wanted) = "small cell", _measured(rows, "small cell")
+        kind = "small cell"
+        least, needed, wanted = _measured(rows, labels, kind)
     if sum(wanted) <= TEXT_WIDTH:
         return kind, tuple(width + (TEXT_WIDTH - sum(wanted)) / len(wanted) for width in wanted)
     if sum(needed) <= TEXT_WIDTH:
-        share = (TEXT_WIDTH - sum(needed)) / (sum(wanted) - sum(needed))
-        return kind, tuple(low + share * (high - low) for low, high in zip(needed, wanted, strict=True))
+        return kind, _between(needed, wanted)
     figures = needed[labels:]
     if sum(figures) + NARROWEST_LABELS * labels <= TEXT_WIDTH:
         return kind, (*_capped(needed[:labels], TEXT_WIDTH - sum(figures)), *figures)
-    return kind, _capped(needed, TEXT_WIDTH)
+    if sum(least) >= TEXT_WIDTH:
+        return kind, _capped(least, TEXT_WIDTH)
+    whole_labels = [*needed[:labels], *least[labels:]]
+    return kind, _between(least, whole_labels) if sum(whole_labels) > TEXT_WIDTH else _between(whole_labels, needed)
 
 
-def _measured(rows: tuple[tuple[str, ...], ...], kind: Kind) -> tuple[list[float], list[float]]:
-    """Each column's width with its heading wrapped, and with its heading on one line."""
+def _measured(rows: Rows, labels: int, kind: Kind) -> tuple[list[float], list[float], list[float]]:
+    """Each column's width with everything wrapped, with just its heading wrapped, and with nothing wrapped."""
     plain, bold = (QFontMetricsF(LOOKS[kind].font(bold)) for bold in (False, True))
 
     def widest(metrics: QFontMetricsF, texts: Iterable[str]) -> float:
         checkpoint()
-        return max(map(metrics.horizontalAdvance, texts), default=0) + 2 * CELL_PADDING + 3
+        return max(map(metrics.horizontalAdvance, texts), default=0) + 2 * CELL_PADDING + 2
 
-    columns = list(zip(*rows, strict=True))
-    needed = [max(widest(bold, re.split(" |(?=（)", header)), widest(plain, cells)) for header, *cells in columns]
-    return needed, [max(widest(bold, column[:1]), width) for column, width in zip(columns, needed, strict=True)]
+    least, needed, wanted = [], [], []
+    for position, (heading, *cells) in enumerate(zip(*rows, strict=True)):
+        wrapped = widest(bold, _BREAK.split(heading))
+        needed.append(max(wrapped, widest(plain, cells)))
+        wanted.append(max(widest(bold, [heading]), needed[-1]))
+        pieces = (piece for cell in cells for piece in _BREAK.split(cell))
+        least.append(min(NARROWEST_LABELS, needed[-1]) if position < labels else max(wrapped, widest(plain, pieces)))
+    return least, needed, wanted
+
+
+def _between(narrow: Sequence[float], wide: Sequence[float]) -> tuple[float, ...]:
+    share = (TEXT_WIDTH - sum(narrow)) / (sum(wide) - sum(narrow))
+    return tuple(low + share * (high - low) for low, high in zip(narrow, wide, strict=True))
 
 
 def _capped(widths: list[float], total: float) -> tuple[float, ...]:

@@ -194,7 +194,7 @@ def _lines(paragraph: Paragraph) -> Iterator[Strip]:
     last = len(text.lines) - 1
     for line in text.lines:
         # No single line is left alone at the foot or the head of a page.
-        leads = look.leads or paragraph.held or (line < last and line in (0, last - 1))
+        leads = look.leads or paragraph.held or (line < last and (look.whole or line in (0, last - 1)))
         yield Strip(text.step, partial(paint, line), leads, look.before * (line == 0), look.after * (line == last))
 
 

@@ -142,7 +142,7 @@ def _paragraph_styles(styles: Any) -> None:
         layout.left_indent, layout.first_line_indent = _length(look.indent), _length(-look.indent)
         # Exact, because a Chinese font's own line height is far greater.
         layout.line_spacing = _length(LINE_SPACING * look.pixels)
-        layout.keep_with_next, layout.widow_control = look.leads, True
+        layout.keep_with_next, layout.keep_together, layout.widow_control = look.leads, look.whole or None, True
     styles["Footer"].font.size = _length(LOOKS["note"].pixels)
     figure = styles.add_style(FIGURE_STYLE, WD_STYLE_TYPE.PARAGRAPH).paragraph_format
     figure.alignment, figure.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
@@ -168,8 +168,9 @@ def _table(document: Any, grid: Grid, cell_style: str) -> None:
         column.width = _length(width)
     if grid.spans:
         cells = _add_row(table, heading=True).cells
-        for cell in cells:
-            _fill(cell, "", cell_style, leads=True)
+        spanned = {span.first + offset for span in grid.spans for offset in range(span.count)}
+        for column in set(range(len(cells))) - spanned:
+            _fill(cells[column], "", cell_style, leads=True)
         for span in grid.spans:
             cell = cells[span.first].merge(cells[span.first + span.count - 1])
             _fill(cell, span.text, cell_style, leads=True, heading=True).alignment = WD_ALIGN_PARAGRAPH.CENTER

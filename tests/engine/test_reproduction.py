@@ -22,7 +22,7 @@ DERIVED = ["ratio=ln(age) / (1 + abs(marker))^2", "band=cut(age, 50, 65)", "late
 def exported(tmp_path):
     def exported(frame, **options):
         frame.to_csv(tmp_path / "clinic.csv", index=False)
-        analysis = with_options(Project.of(read_table(tmp_path / "clinic.csv")), options | {"as_is": "all"}).analysis()
+        analysis = with_options(Project.of(read_table(tmp_path / "clinic.csv")), options | {"as_is": "all", "outcome": "y"}).analysis()
         write_reproduction(analysis, tmp_path / "check")
         return tmp_path / "check", analysis
 
@@ -68,7 +68,7 @@ def test_r_gives_the_same_model(exported, make, options):
 def test_text_stays_text_and_other_data_is_noticed(exported):
     frame = clinic().rename(columns={"age": HOSTILE, "marker": "if", "smoker": "outcome"})
     frame = frame.assign(stage=frame.stage.replace("II", HOSTILE), name=[f"Zhang {n}" for n in range(300)])
-    folder, _analysis = exported(frame, outcome="y", event_name='\n"\nfile.create("ran")')
+    folder, _analysis = exported(frame, event_name='\n"\nfile.create("ran")')
     assert "agree" in run(folder) and not (folder / "ran").exists()
     assert not any("Zhang" in path.read_text("ascii") for path in folder.iterdir())
     data = pd.read_csv(folder / "data.csv")

@@ -39,14 +39,14 @@ def performance(report: Report, subject: Subject) -> None:
     curves, pooled = validation.curves, ""
     if validation.kind == "folds":
         pooled = _("The cross-validated curve pools held-out predictions; its AUC is the mean over the folds.")
-    mark = _("The dot marks the cut-off of {cutoff} ({patients}).")
-    mark = mark.format(cutoff=threshold(model.cutoff), patients=next(iter(curves)))
+    mark = _("The dot marks the cut-off of {cutoff} for the first curve.").format(cutoff=threshold(model.cutoff))
     drawing = partial(draw_roc, curves=curves, confusion=validation.validated.confusion)
     _square(report, _("ROC curves"), sentences(_roc_note(), mark, pooled), drawing)
     if validation.on_set:
         _sets_side_by_side(report, dict(reversed(curves.items())))
         return
-    note = sentences(_calibration_note(), performance_tables.hosmer_lemeshow_of(validation))
+    whose = _("The band is that of the first curve.")
+    note = sentences(_calibration_note(), whose, performance_tables.hosmer_lemeshow_of(validation))
     _square(report, _("Calibration"), note, partial(draw_calibration, curves=curves))
     report.figure(_("Decision curves"), _decision_note(), partial(draw_decision, curves=curves), *reversed(OBLONG))
 

@@ -21,7 +21,7 @@ from gui.plots.boundary import boundary_caption, draw_boundary
 from gui.plots.effects import draw_forest, draw_odds_curve, forest_height
 from gui.plots.nomogram import draw_nomogram, nomogram_height
 from gui.plots.penalty import draw_lambda_search, draw_path
-from gui.report.blocks import TALLEST_FIGURE, Report
+from gui.report.blocks import TALLEST_FIGURE, Report, fits_the_page
 from gui.report.subject import Subject
 
 UNBROKEN_LINES = 36  # of an equation; split between pages, its first part could be taken for the whole
@@ -56,7 +56,13 @@ def coding(report: Report, subject: Subject) -> None:
 def regression(report: Report, subject: Subject) -> None:
     analysis = subject.analysis
     model, effects = analysis.fit.model, analysis.effects
-    report.table(odds_tables.regression_table(model, candidate_effects.of(analysis)))
+    table = partial(odds_tables.regression_table, model, candidate_effects.of(analysis))
+    # After a screen, the two analyses are steps of the work, and a paper gives them in turn.
+    if "univariable" not in analysis.spec.workflow.selection.chain and fits_the_page(table()):
+        report.table(table())
+    else:
+        for side in odds_tables.BOTH:
+            report.table(table((side,)))
     report.table(odds_tables.joint_test_table(effects))
     report.table(odds_tables.fit_table(model))
     note = (

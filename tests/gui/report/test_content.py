@@ -67,7 +67,7 @@ def test_an_edited_split_is_not_called_random(studied):
 def test_imputation_and_repeated_patients_are_described(studied):
     frame = clinic().assign(who=np.arange(300) // 2)
     frame.loc[:40, "age"] = np.nan
-    text = text_of(only(studied(frame, patient="who", imputations=3, as_is="all"), "methods", "limitations"))
+    text = text_of(only(studied(frame, outcome="y", patient="who", imputations=3, as_is="all"), "methods", "limitations"))
     said = ("300 rows of 150 patients", "imputed 3 times", "cluster-robust", "steps: imputation", "cannot confirm")
     assert [phrase for phrase in said if phrase not in text] == []
     assert "leaving them out" not in text
@@ -88,7 +88,7 @@ def test_odds_ratio_and_checksums(studied, tmp_path):
     assert report.title == "Prediction model for Stroke" and "the disease" not in text_of(report) + str(rows)
     assert "293 patients" in text_of(report) and "age (7)" in text_of(report)
     odds = np.exp(logit_fit(complete[["age", "smoker"]], complete.y).params[2])
-    assert any(row[-1].startswith(f"{odds:.2f}") for row in rows if len(row) == 11)
+    assert any(row[-1].startswith(f"{odds:.2f}") for row in rows if row[0].startswith("smoker"))
     named = dict(row for row in rows if len(row) == 2)
     assert named["SHA-256 of the data as opened"] == sha256((tmp_path / "clinic.csv").read_bytes()).hexdigest()
     assert named["SHA-256 of the values analysed"] == sha256(complete.to_numpy("<f8").T.tobytes()).hexdigest()
@@ -97,7 +97,7 @@ def test_odds_ratio_and_checksums(studied, tmp_path):
 def test_the_report_covers_the_whole_project(studied):
     frame = clinic().assign(site=["A", "B", "C"] * 100)
     options = {"subgroup": "smoker", "exposure": "age", "centres": "site", "markers": "marker", "spline": "age"}
-    project = studied(frame, predictors="age,marker,stage", select="lasso", force="age", **options).project
+    project = studied(frame, outcome="y", predictors="age,marker,stage", select="lasso", force="age", **options).project
     second = project.with_copy("Small")
     project = second.with_table(with_predictors(second.table, [second.table.find("age")])).switched_to("Model 1")
     reading = Reading(project.analysis().cohort.outcome, ())
@@ -139,7 +139,7 @@ def test_many_predictors_fit_the_page(studied, width, has_nomogram):
     frame = pd.DataFrame(values).add_prefix("a rather long name for measurement ").assign(y=diseased)
     report = compose(studied(frame, lambda_=5))
     forests = [picture.drawing.keywords["effects"] for picture in report.pictures if picture.name == "Forest plot"]
-    assert len(forests) > 1 and sum(map(len, forests)) == width
+    assert len(forests) == 1 + width // 40 and sum(map(len, forests)) == width
     assert all(each.on_page[0] < TEXT_WIDTH + 1 and each.on_page[1] < TALLEST_FIGURE + 1 for each in report.pictures)
     assert all(sum(block.widths) == pytest.approx(TEXT_WIDTH) for block in report.blocks if isinstance(block, Grid))
     assert ("too large to print" in text_of(report)) != has_nomogram
