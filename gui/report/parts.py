@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from engine.errors import Refusal
+from engine.explain.points_tables import methods_text
 from engine.formatting import listed
 from engine.i18n import N_, _
 from engine.progress import checkpoint, subtask
 from engine.study.markers import markers
+from engine.study.points import points_card, validated_score
 from engine.study.stability import stability
 from gui.plots.style import PLAIN, FigureStyle
 from gui.report import methods
@@ -52,6 +54,13 @@ PARTS = (
     Part("curves", N_("Curved effects"), model.curves, model.curved),
     Part("equation", N_("The full equation"), model.full_equation),
     Part("nomogram", N_("Nomogram"), model.nomogram_figure),
+    Part(
+        "points",
+        N_("Points score"),
+        model.points_score,
+        usual=lambda of: of.analysis.spec.bands or points_card.known(of.analysis),
+        method=lambda of: [methods_text(validated_score(of.analysis))],
+    ),
     # It shows each patient as a point, and with more predictors only one slice of the model.
     Part("boundary", N_("Decision boundary"), model.boundary, usual=lambda of: len(of.analysis.cohort.variables) <= 2),
     Part("performance", N_("Performance"), checks.performance),

@@ -22,7 +22,9 @@ DERIVED = ["ratio=ln(age) / (1 + abs(marker))^2", "band=cut(age, 50, 65)", "late
 def exported(tmp_path):
     def exported(frame, **options):
         frame.to_csv(tmp_path / "clinic.csv", index=False)
-        analysis = with_options(Project.of(read_table(tmp_path / "clinic.csv")), options | {"as_is": "all", "outcome": "y"}).analysis()
+        analysis = with_options(
+            Project.of(read_table(tmp_path / "clinic.csv")), options | {"as_is": "all", "outcome": "y"}
+        ).analysis()
         write_reproduction(analysis, tmp_path / "check")
         return tmp_path / "check", analysis
 

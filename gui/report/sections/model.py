@@ -8,11 +8,13 @@ from engine.explain.effects import Effect
 from engine.explain.equation import equation
 from engine.explain.nomogram import nomogram
 from engine.explain.performance_tables import inclusion_table
+from engine.explain.points_tables import score_tables
 from engine.explain.readouts import Readout
 from engine.formatting import listed, number, risk, span
 from engine.i18n import _
 from engine.model.inference import has_inference
 from engine.model.prediction import predict
+from engine.study.points import validated_score
 from engine.study.regression import candidate_effects
 from engine.study.selection import lambda_text, penalty_path, stage_path, stage_tables
 from engine.table.names import sentences
@@ -90,8 +92,9 @@ def curved(subject: Subject) -> list[int]:
 
 
 def curves(report: Report, subject: Subject) -> None:
-    fit = subject.analysis.fit
-    every = [curve(fit, position) for position in curved(subject)]
+    fit, spec = subject.analysis.fit, subject.analysis.spec
+    references = [dict(spec.references).get(variable.name) for variable in fit.model.variables]
+    every = [curve(fit, position, references[position], not spec.whole_range) for position in curved(subject)]
     for start in range(0, len(every), CURVES_PER_FIGURE):
         shown = every[start : start + CURVES_PER_FIGURE]
         note = sentences(
@@ -142,13 +145,18 @@ def full_equation(report: Report, subject: Subject) -> None:
 
 def nomogram_figure(report: Report, subject: Subject) -> None:
     fit = subject.analysis.fit
-    chart = nomogram(fit.model, fit.cohort)
+    chart = nomogram(fit.model, fit.cohort, not subject.analysis.spec.whole_range)
     note = sentences(
         _("Each predictor's value gives points on the top axis, and their total gives the risk on the bottom axis."),
         _central_range() if chart.trimmed else "",
     )
     title = _("Nomogram for {outcome}").format(outcome=fit.model.outcome.event)
     report.figure(title, note, partial(draw_nomogram, nomogram=chart), nomogram_height(chart))
+
+
+def points_score(report: Report, subject: Subject) -> None:
+    for table in score_tables(validated_score(subject.analysis)):
+        report.table(table)
 
 
 def boundary(report: Report, subject: Subject) -> None:

@@ -67,7 +67,9 @@ def test_an_edited_split_is_not_called_random(studied):
 def test_imputation_and_repeated_patients_are_described(studied):
     frame = clinic().assign(who=np.arange(300) // 2)
     frame.loc[:40, "age"] = np.nan
-    text = text_of(only(studied(frame, outcome="y", patient="who", imputations=3, as_is="all"), "methods", "limitations"))
+    text = text_of(
+        only(studied(frame, outcome="y", patient="who", imputations=3, as_is="all"), "methods", "limitations")
+    )
     said = ("300 rows of 150 patients", "imputed 3 times", "cluster-robust", "steps: imputation", "cannot confirm")
     assert [phrase for phrase in said if phrase not in text] == []
     assert "leaving them out" not in text
