@@ -83,7 +83,10 @@ def _sources(analysis: Analysis, variables: tuple[Variable, ...]) -> dict[str, l
     measured = {
         column.name: column.name
         for column in table.columns
-        if column.kind == "number" and column.role in ("predictor", "unused") and column.name not in categories
+        if column.kind == "number"
+        and column.role in ("predictor", "unused")
+        and column.name not in categories
+        and column.aside not in ("identifier", "row numbers")
     }
     return {
         variable.name: list(parse(variable.formula).names)

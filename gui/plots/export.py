@@ -147,7 +147,7 @@ def _paint_plot(drawing: Drawing, cell: QRectF, style: FigureStyle, painter: QPa
         _make_square(plot)
     for item in plot.scene().items():
         if hasattr(item, "setExportMode"):
-            item.setExportMode(True, {"antialias": True})
+            item.setExportMode(True, {"antialias": True, "resolutionScale": painter.worldTransform().m11()})
     drawn = QRectF(plot.rect())
     corner = QPointF(cell.center().x() - drawn.width() / 2, cell.bottom() - drawn.height())
     plot.scene().render(painter, drawn.translated(corner), drawn)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.arrays import Floats, Indices
-from engine.evaluation.calibration import RiskGroups, RiskHistogram
+from engine.evaluation.calibration import RiskHistogram
 from engine.evaluation.confusion import Confusion, wilson
-from engine.evaluation.performance import THRESHOLDS, Assessment, Performance
+from engine.evaluation.performance import THRESHOLDS, Assessment
 from engine.formatting import with_interval
 from engine.i18n import _
 from gui.plots.items import DASHED, DOTTED, faded, pen, points
@@ -38,17 +38,14 @@ def draw_roc(
         plot.marks([x], [y], plot.theme.text, size=13, name=_("Cut-off"))
 
 
-def draw_calibration(
-    plot: Plot, curves: Mapping[str, Assessment | Performance], groups: RiskGroups | None = None, small: bool = False
-) -> None:
+def draw_calibration(plot: Plot, curves: Mapping[str, Assessment], small: bool = False) -> None:
     """The first curve gets its band, its risk groups and, below zero, its histogram of risks.
 
     Both axes end where the risks do, so that a rare outcome fills the plot.
     """
     first = next(iter(curves.values()))
-    lines = {name: each.performance if isinstance(each, Assessment) else each for name, each in curves.items()}
-    lead = next(iter(lines.values()))
-    groups = first.groups if isinstance(first, Assessment) and not small else groups
+    lines = {name: each.performance for name, each in curves.items()}
+    lead, groups = first.performance, None if small else first.groups
     shown = [values for line in lines.values() for values in (line.predicted, line.observed)]
     (low, high), known = lead.band, np.isfinite(lead.band[0])
     plot.band(lead.predicted[known], low[known], high[known], look(plot, 0)[0])
@@ -66,9 +63,8 @@ def draw_calibration(
         plot.marks(groups.predicted, groups.observed, plot.theme.muted, size=7, name=_("Risk groups (95% CI)"))
     top = min(1.05 * float(np.nanmax(np.concatenate([[1e-6], *shown]))), 1)
     floor = -HISTOGRAM_SHARE * top
-    if isinstance(first, Assessment):
-        sizes = first.histogram.cases + first.histogram.controls
-        _bars(plot, first.histogram.edges, floor - 0.85 * floor * _heights(sizes), plot.theme.disabled, floor)
+    sizes = first.histogram.cases + first.histogram.controls
+    _bars(plot, first.histogram.edges, floor - 0.85 * floor * _heights(sizes), plot.theme.disabled, floor)
     plot.set_axes(_("Predicted risk"), _("Observed share"), (0, top), (floor, top))
     plot.in_percent(x=True, y=True)
 

@@ -32,7 +32,8 @@ Kind = Literal["title", "heading", "body", "bullet", "equation", "caption", "leg
 Rows = tuple[tuple[str, ...], ...]
 
 _BREAK = re.compile(" |(?=（)")  # where a cell may wrap
-_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_UNBROKEN = re.compile(r"[(\[].*[)\]]| [=<] ")
+_MINUS = re.compile(r"(?<![\w.])-(?=[0-9])")
 _SYMBOL = re.compile(r"(?<![A-Za-z0-9_])[Ppn](?= ?[<=>≥≤值])")  # in a sentence, as in P < 0.05
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
@@ -195,9 +196,10 @@ def printable(text: str) -> str:
     return _respelt(text, _UNPRINTABLE.sub(" ", text))
 
 
-def _with_whole_intervals(text: str) -> str:
-    """A cell that must wrap does so before its bracket."""
-    return _respelt(text, _BRACKETED.sub(lambda bracket: bracket[0].replace(" ", "\xa0"), text))
+def _unbroken(text: str) -> str:
+    """A cell that must wrap does so before its bracket, and never parts a number from its sign or its symbol."""
+    whole = _UNBROKEN.sub(lambda stretch: stretch[0].replace(" ", "\xa0"), text)
+    return _respelt(text, _MINUS.sub("−", whole))
 
 
 def _respelt(text: str, letters: str) -> str:
@@ -223,7 +225,7 @@ def fits_the_page(readout: Readout) -> bool:
 
 def _cells(readout: Readout) -> Rows:
     def figure(text: str) -> str:
-        return _with_whole_intervals(text if isinstance(text, Marked) else _with_italic_symbols(text))
+        return _unbroken(text if isinstance(text, Marked) else _with_italic_symbols(text))
 
     rows, labels = (readout.header, *readout.rows), readout.labels
     return tuple((*row[:labels], *map(figure, row[labels:])) for row in rows)

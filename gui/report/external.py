@@ -8,7 +8,6 @@ from engine.evaluation.external import ExternalValidation
 from engine.evaluation.updating import NAMES, Update, UpdateKind, Updates, suggested
 from engine.evaluation.verdict import external_findings, external_verdict
 from engine.explain.about import about, model_title
-from engine.explain.cohort_readout import cohort_table
 from engine.explain.equation import equation
 from engine.explain.readouts import Readout
 from engine.formatting import fixed, threshold
@@ -20,6 +19,8 @@ from engine.study.externals import external_tables, source_text
 from engine.study.updates import suggestion, updates_table
 from gui.plots.performance import draw_calibration, draw_decision, draw_roc
 from gui.report.blocks import Report
+from gui.report.sections.checks import external_patients
+from gui.report.sections.overview import lead
 
 PLOT_WIDTH, PLOT_HEIGHT = 390, 370  # two such figures share a page
 
@@ -32,14 +33,14 @@ def compose_external(
     model = external.model
     report = Report(_("External validation: {model}").format(model=model_title(model)))
     report.heading(_("Summary"))
-    report.write(source_text(external), lead=_lead(source))
+    report.write(source_text(external), lead=lead(source))
     for statement in external_verdict(external):
-        report.write(statement.text, "bullet", _lead(statement.heading))
-    report.write(suggestion(external.cohort, updates), "bullet", _lead(_("Update")))
+        report.write(statement.text, "bullet", lead(statement.heading))
+    report.write(suggestion(external.cohort, updates), "bullet", lead(_("Update")))
     report.heading(_("The model before this validation"))
     for heading, text in about(model):
         for position, line in enumerate(text.splitlines()):
-            report.write(line, "bullet", "" if position else _lead(heading))
+            report.write(line, "bullet", "" if position else lead(heading))
     if model.fitted:
         _write_lines(report, _equation_lines(model))
     report.heading(_("Methods"))
@@ -53,10 +54,6 @@ def compose_external(
         report.write(finding.message, "bullet")
     report.write(_("These results hold for patients like these. An updated model needs testing on others."), "bullet")
     return report
-
-
-def _lead(heading: str) -> str:
-    return _("{heading}: ").format(heading=heading)
 
 
 def _equation_lines(model: Model) -> list[str]:
@@ -99,8 +96,7 @@ def _patients(report: Report, external: ExternalValidation) -> None:
     report.heading(_("Patients"))
     if steps:
         report.table(Readout(_("Counts and exclusions"), ("", _("Left out"), _("Remaining")), tuple(steps)))
-    active = [position for position in range(len(cohort.variables)) if position not in external.model.idle]
-    report.table(cohort_table(cohort.with_predictors(active)))
+    report.table(external_patients(external))
 
 
 def _performance(report: Report, external: ExternalValidation) -> None:

@@ -18,6 +18,7 @@ from engine.model.model import Model
 from engine.study.stability import stability
 from engine.table.names import sentences
 from engine.workflow.recipe import SOLVER_NAMES
+from engine.workflow.stepwise import MOST_COPIES
 from gui.report.conditions import discreet
 from gui.report.subject import Subject
 
@@ -31,6 +32,7 @@ def methods(analysis: Analysis, further: Iterable[str] = ()) -> list[tuple[str, 
         _("Missing values"): _gaps(analysis),
         _("Model"): [
             *(workflow.selection.describe(fit.candidates) if selects else ()),
+            *_selection_across_copies(fit),
             *_terms(fit.model),
             *_estimation(fit),
             workflow.cutoff.describe(fit.model.cutoff),
@@ -73,7 +75,7 @@ def _sets(analysis: Analysis) -> Iterator[str]:
     if validation is None:
         return
     column = table.columns[table.find(analysis.spec.holdout)]
-    if percent := _random_percent(analysis):
+    if percent := random_percent(analysis):
         unit = 10 if percent % 10 == 0 else 1
         text = _("Patients were divided {ratio} at random, stratified by outcome.")
         yield text.format(ratio=f"{(100 - percent) // unit}:{percent // unit}")
@@ -89,7 +91,7 @@ def _sets(analysis: Analysis) -> Iterator[str]:
     ).format(development=len(development), validation=len(validation))
 
 
-def _random_percent(analysis: Analysis) -> int | None:
+def random_percent(analysis: Analysis) -> int | None:
     """The sets are a column that may have been edited, so they are called random only if a redraw gives them."""
     table, seeds = analysis.table, {analysis.spec.workflow.recipe.seed, analysis.validation.scheme.seed}
     held = in_validation_set(table, analysis.spec.holdout)
@@ -114,6 +116,17 @@ def _gaps(analysis: Analysis) -> list[str]:
         )
         texts.append(text.format(rows=int(validation.incomplete.sum())))
     return texts or [_("No value of the outcome or of a candidate predictor was missing.")]
+
+
+def _selection_across_copies(fit: Fit) -> Iterator[str]:
+    kinds = set(fit.workflow.selection.chain) if fit.model.training.pooling else set()
+    if kinds & {"univariable", "backward"}:
+        yield _("Tests for selection were pooled over imputed copies by the D2 rule.")
+    if kinds & {"lasso", "lasso-1se"}:
+        text = _(
+            "The lasso ran on up to {count} imputed copies, and a predictor stayed if half or more of them kept it."
+        )
+        yield text.format(count=MOST_COPIES)
 
 
 def _terms(model: Model) -> Iterator[str]:
@@ -269,7 +282,9 @@ def comparison(_subject: Subject) -> Iterator[str]:
 def subgroups(subject: Subject) -> Iterator[str]:
     yield _("Held-out performance was also measured in each subgroup.")
     if subject.analysis.spec.exposure:
-        yield _("The exposure's odds ratio in each subgroup comes from one model with their interaction (Wald test).")
+        yield _(
+            "The exposure's odds ratio was estimated within each subgroup, and the interaction was tested by Wald's test."
+        )
 
 
 def centres(_subject: Subject) -> Iterator[str]:

@@ -54,6 +54,9 @@ PARTS = (
     Part("curves", N_("Curved effects"), model.curves, model.curved),
     Part("equation", N_("The full equation"), model.full_equation),
     Part("nomogram", N_("Nomogram"), model.nomogram_figure),
+    # It shows each patient as a point, and with more predictors only one slice of the model.
+    Part("boundary", N_("Decision boundary"), model.boundary, usual=lambda of: len(of.analysis.cohort.variables) <= 2),
+    Part("performance", N_("Performance"), checks.performance),
     Part(
         "points",
         N_("Points score"),
@@ -61,9 +64,6 @@ PARTS = (
         usual=lambda of: of.analysis.spec.bands or points_card.known(of.analysis),
         method=lambda of: [methods_text(validated_score(of.analysis))],
     ),
-    # It shows each patient as a point, and with more predictors only one slice of the model.
-    Part("boundary", N_("Decision boundary"), model.boundary, usual=lambda of: len(of.analysis.cohort.variables) <= 2),
-    Part("performance", N_("Performance"), checks.performance),
     Part(
         "markers",
         N_("Markers against the model"),

@@ -19,7 +19,7 @@ class CombiningDialog(QDialog):
     def __init__(self, parent: QWidget, tasks: Tasks, report: Report) -> None:
         super().__init__(parent)
         self._tasks, self._ticked = tasks, list[Picture]()
-        self.figures, self.fields, self.proof = CheckList(_("Figures")), StyleFields(report.style), Proof()
+        self.figures, self.fields, self.proof = CheckList(_("All figures")), StyleFields(report.style), Proof()
         captions = [
             (picture, _("Figure {number}. {title}").format(number=number, title=picture.name))
             for number, picture in enumerate(report.pictures, 1)

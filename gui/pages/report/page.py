@@ -38,6 +38,7 @@ class ReportPage(ModelTab):
         self._contents = Contents.of(session)
         self._pages_work: Worked[Pages] = Worked(self, session.tasks, "preview", _("Preparing the preview…"))
         self.preview, self.parts = Preview(), with_name(QListWidget(), _("Parts of the report"))
+        self.parts.setSpacing(1)
         self.parts.itemChanged.connect(self._tick)
         self.parts.itemClicked.connect(self._go_to)
         self.parts.currentItemChanged.connect(self._go_to)
@@ -58,7 +59,7 @@ class ReportPage(ModelTab):
             None,
             self._count,
         )
-        headings = label(_("Parts of the report"), "heading"), label(_("Figures"), "heading")
+        headings = label(_("Parts of the report"), "heading"), label(_("All figures"), "heading")
         side = holding(column(self._model, headings[0], self.parts, headings[1], self._style, self._combine, spacing=6))
         side.setFixedWidth(SIDE_WIDTH)
         pages = column(exports, self._pages_work.status, self.preview)

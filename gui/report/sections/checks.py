@@ -6,10 +6,13 @@ from functools import partial
 from string import ascii_uppercase
 
 from engine.errors import Refusal
+from engine.evaluation.external import ExternalValidation
 from engine.evaluation.performance import Assessment
 from engine.evaluation.verdict import external_findings, external_verdict
 from engine.explain import performance_tables
 from engine.explain.about import model_title
+from engine.explain.cohort_readout import cohort_table
+from engine.explain.readouts import Readout
 from engine.formatting import threshold
 from engine.i18n import _
 from engine.study import groups, rivals, stability
@@ -47,7 +50,7 @@ def performance(report: Report, subject: Subject) -> None:
         return
     whose = _("The band is that of the first curve.")
     note = sentences(_calibration_note(), whose, performance_tables.hosmer_lemeshow_of(validation))
-    _square(report, _("Calibration"), note, partial(draw_calibration, curves=curves))
+    _square(report, _("Calibration curves"), note, partial(draw_calibration, curves=curves))
     report.figure(_("Decision curves"), _decision_note(), partial(draw_decision, curves=curves), *reversed(OBLONG))
 
 
@@ -58,7 +61,7 @@ def _sets_side_by_side(report: Report, sets: Mapping[str, Assessment]) -> None:
         lead(name) + performance_tables.hosmer_lemeshow_text(each.groups.hosmer_lemeshow) for name, each in sets.items()
     )
     drawings = [partial(draw_calibration, curves={name: each}) for name, each in sets.items()]
-    report.panels(_("Calibration"), sentences(key, _calibration_note(), *tests), drawings)
+    report.panels(_("Calibration curves"), sentences(key, _calibration_note(), *tests), drawings)
     drawings = [partial(draw_decision, curves={name: each}) for name, each in sets.items()]
     report.panels(_("Decision curves"), sentences(key, _decision_note()), drawings, 280)
 
@@ -145,6 +148,12 @@ def steadiness(report: Report, subject: Subject) -> None:
     report.panels(_("Stability of risks and calls"), note, drawings)
 
 
+def external_patients(external: ExternalValidation) -> Readout:
+    cohort = external.cohort
+    active = [position for position in range(len(cohort.variables)) if position not in external.model.idle]
+    return cohort_table(cohort.with_predictors(active))
+
+
 def externals(report: Report, subject: Subject) -> None:
     """A set that cannot be scored does not hide the others."""
     for each in subject.project.externals:
@@ -160,10 +169,9 @@ def externals(report: Report, subject: Subject) -> None:
             report.write(statement.text, "bullet", lead(statement.heading))
         for finding in external_findings(external):
             report.write(finding.message, "bullet")
-        for table in external_tables(external)[:2]:
+        for table in (external_patients(external), *external_tables(external)[:2]):
             report.table(replace(table, title=lead(name) + table.title))
-        note = _("A: ROC curve. B: calibration. C: decision curve.")
         curves = {_("External"): external.assessment}
         drawings = [partial(draw, curves=curves) for draw in (draw_roc, draw_calibration, draw_decision)]
-        note = sentences(note, _calibration_note(), _decision_note())
+        note = sentences(_("A: ROC curve. B: calibration. C: decision curve."), _calibration_note(), _decision_note())
         report.panels(lead(_("External validation")) + name, note, drawings)

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 from engine.explain import odds_tables
 from engine.explain.curves import Curve, curve
 from engine.explain.effects import Effect
@@ -9,7 +11,7 @@ from engine.explain.equation import equation
 from engine.explain.nomogram import nomogram
 from engine.explain.performance_tables import inclusion_table
 from engine.explain.points_tables import score_tables
-from engine.explain.readouts import Readout
+from engine.explain.readouts import Readout, cohort_text
 from engine.formatting import listed, number, risk, span
 from engine.i18n import _
 from engine.model.inference import has_inference
@@ -24,10 +26,11 @@ from gui.plots.effects import draw_forest, draw_odds_curve, forest_height
 from gui.plots.nomogram import draw_nomogram, nomogram_height
 from gui.plots.penalty import draw_lambda_search, draw_path
 from gui.report.blocks import TALLEST_FIGURE, Report, fits_the_page
+from gui.report.sections.overview import lead
 from gui.report.subject import Subject
 
 UNBROKEN_LINES = 36  # of an equation; split between pages, its first part could be taken for the whole
-CURVES_PER_FIGURE, CURVE_HEIGHT = 6, 260
+CURVES_PER_FIGURE, CURVE_HEIGHT = 4, 320
 
 
 def has_selection(subject: Subject) -> bool:
@@ -44,6 +47,7 @@ def selection(report: Report, subject: Subject) -> None:
             _("A: each term's coefficient against log λ. B: the cross-validated deviance, with one standard error."),
             _("The numbers along the top count the terms that are not zero.") if path.lasso else "",
             lambda_text(path),
+            _("Both plots are of the first imputed copy.") if fit.model.training.pooling else "",
         )
         title = _("Choice of λ for the lasso") if path.lasso else _("Choice of λ for the ridge penalty")
         report.panels(title, note, [partial(draw_path, path=path), partial(draw_lambda_search, path=path)], 300)
@@ -52,12 +56,17 @@ def selection(report: Report, subject: Subject) -> None:
 
 def coding(report: Report, subject: Subject) -> None:
     fit = subject.analysis.fit
-    report.table(odds_tables.coding_table(fit.model.outcome, fit.candidates.variables, fit.model.recipe.splines))
+    candidates, splines = fit.candidates, fit.model.recipe.splines
+    report.table(odds_tables.coding_table(fit.model.outcome, candidates.variables, splines, candidates.columns))
 
 
 def regression(report: Report, subject: Subject) -> None:
     analysis = subject.analysis
     model, effects = analysis.fit.model, analysis.effects
+    if analysis.sets[1]:
+        report.write(
+            cohort_text(len(analysis.cohort), analysis.cohort.events), lead=lead(_("Development set")), held=True
+        )
     table = partial(odds_tables.regression_table, model, candidate_effects.of(analysis))
     # After a screen, the two analyses are steps of the work, and a paper gives them in turn.
     if "univariable" not in analysis.spec.workflow.selection.chain and fits_the_page(table()):
@@ -101,7 +110,7 @@ def curves(report: Report, subject: Subject) -> None:
             _("Odds ratio against the reference ({references}), with the other predictors at typical values.").format(
                 references=listed(map(_reference, shown))
             ),
-            _("The band is the 95% interval.") if has_inference(fit.model) else "",
+            _("The band is the 95% interval.") if any(np.isfinite(each.ratios[1]).any() for each in shown) else "",
             _("Marks along the bottom show where the patients lie."),
             _central_range() if any(each.axis.trimmed for each in shown) else "",
         )

@@ -1,5 +1,6 @@
 """The parts that open and close the report."""
 
+from collections.abc import Iterator
 from hashlib import sha256
 
 import numpy as np
@@ -11,9 +12,13 @@ from engine.explain.readouts import Readout, cohort_text
 from engine.formatting import listed, with_interval
 from engine.i18n import _
 from engine.progress import checkpoint
+from engine.study.gap_patterns import gap_counts
 from engine.table.names import sentences
 from gui.report.blocks import Report
+from gui.report.methods import random_percent
 from gui.report.subject import Subject
+
+OFTEN_MISSING = 0.2
 
 
 def lead(heading: str) -> str:
@@ -42,6 +47,8 @@ def summary(report: Report, subject: Subject) -> None:
     )
     report.write(sentences(*texts))
     report.write(_("{first}; {second}.").format(first=apparent, second=validated), lead=lead(_("AUC (95% CI)")))
+    if held_out:
+        report.write(_("Performance below is that in the validation set."), held=True)
     for statement in analysis.verdict:
         if statement.topic != "advice":
             report.write(statement.text, "bullet", lead(statement.heading))
@@ -64,7 +71,10 @@ def limitations(report: Report, subject: Subject) -> None:
         texts.append(_("If the patients with missing values differ from the rest, leaving them out biases the model."))
     if model.recipe.penalised:
         texts.append(_("The penalty shrinks risks towards the average, so a patient's interval is approximate."))
-    if any(external.model is None for external in subject.project.externals):
+    if held_out := analysis.on_validation_set:
+        texts += _unmeasured(held_out.cohort)
+    elsewhere = any(external.model is None for external in subject.project.externals) or analysis.spec.centres
+    if elsewhere or (analysis.sets[1] and not random_percent(analysis)):
         texts.append(_("Performance is unknown in patients unlike those tested, and outside the training ranges."))
     else:
         texts.append(
@@ -81,6 +91,14 @@ def limitations(report: Report, subject: Subject) -> None:
     )
     for text in texts:
         report.write(text, "bullet")
+
+
+def _unmeasured(validation: Cohort) -> Iterator[str]:
+    """A validation set that mostly lacks a predictor has hardly tested it."""
+    for position, count in gap_counts(validation).items():
+        if count >= OFTEN_MISSING * len(validation):
+            text = _("In the validation set, {name} was missing for {count:,} of {total:,} patients.")
+            yield text.format(name=validation.variables[position].title, count=count, total=len(validation))
 
 
 def provenance(report: Report, subject: Subject) -> None:

@@ -13,6 +13,7 @@ from gui.plots.flow import draw_flow, flow_height
 from gui.plots.missing import draw_patterns, patterns_height
 from gui.report.blocks import Report
 from gui.report.conditions import with_discreet_flow
+from gui.report.sections.overview import lead
 from gui.report.subject import Subject
 
 
@@ -42,8 +43,7 @@ def has_gaps(subject: Subject) -> bool:
 
 def missing(report: Report, subject: Subject) -> None:
     analysis = subject.analysis
-    lead = _("{heading}: ").format(heading=_("Development set")) if analysis.sets[1] else ""
-    report.write(missing_tables.headline(analysis), lead=lead)
+    report.write(missing_tables.headline(analysis), lead=lead(_("Development set")) if analysis.sets[1] else "")
     if (cohort := with_gaps.of(analysis)) is None:
         return
     for table in missing_tables.readouts(analysis) or [missing_tables.gap_table(cohort)]:

@@ -99,7 +99,7 @@ def test_tables_script_and_styled_figures(qtbot, page, tmp_path):
 def test_figures_are_combined_in_the_order_ticked(qtbot, page, tmp_path):
     click(qtbot, page, "Combine figures…")
     combining = dialog(qtbot, CombiningDialog)
-    for name in ("Decision curves", "ROC curves", "Calibration"):
+    for name in ("Decision curves", "ROC curves", "Calibration curves"):
         toggle(qtbot, combining.figures, name)
     pick(qtbot, named(combining, "Panels in a row"), "3")
     click(qtbot, combining, "Save picture…")

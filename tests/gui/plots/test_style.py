@@ -35,6 +35,16 @@ def test_shares_against_shares_are_square(size):
     assert width > 180 and abs(width - height) <= 2
 
 
+def test_marks_keep_their_proportions():
+    def dot(plot):
+        plot.set_axes("x", "y", (0, 1), (0, 1))
+        plot.marks([0.5], [0.5], "#ff0000", size=40)
+
+    assert [red_area(as_image(dot, (400, 300), dpi))[0] * 96 / dpi for dpi in (48, 192)] == pytest.approx(
+        [40, 40], abs=4
+    )
+
+
 def test_every_format_has_the_size_asked_for():
     size, style = FigureStyle(85, 60, "DejaVu Serif", 7).fitted((420, 320))
     image = as_image(filled, size, 600, style)

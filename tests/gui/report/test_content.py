@@ -75,6 +75,22 @@ def test_imputation_and_repeated_patients_are_described(studied):
     assert "leaving them out" not in text
 
 
+def test_a_predictor_that_the_validation_set_lacks_is_a_limitation(studied):
+    frame = clinic().assign(year=np.arange(300))
+    frame.loc[200:, "marker"] = np.nan
+    subject = studied(frame, outcome="y", predictors="age,marker", holdout="year >= 200", as_is="all")
+    text = text_of(only(subject, "limitations"))
+    assert "marker was missing for 100 of 100" in text and "another clinic or period" not in text
+
+
+def test_a_cell_never_parts_a_number_from_its_sign(studied):
+    (grid,) = (
+        block for block in only(studied(clinic().eval("age = -age")), "baseline").blocks if isinstance(block, Grid)
+    )
+    statistics = [row[5] for row in grid.rows[1:] if row[5]]
+    assert statistics and not any(" " in cell or "-" in cell for cell in statistics)
+
+
 def test_separation_is_a_method_and_a_limitation(studied):
     frame = clinic().head(40)
     subject = studied(frame.assign(y=(frame.y | (frame.stage == "III")).astype(int)))
