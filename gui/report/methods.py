@@ -282,9 +282,7 @@ def comparison(_subject: Subject) -> Iterator[str]:
 def subgroups(subject: Subject) -> Iterator[str]:
     yield _("Held-out performance was also measured in each subgroup.")
     if subject.analysis.spec.exposure:
-        yield _(
-            "The exposure's odds ratio was estimated within each subgroup, and the interaction was tested by Wald's test."
-        )
+        yield _("The exposure's odds ratio was estimated within each subgroup, with Wald's test for the interaction.")
 
 
 def centres(_subject: Subject) -> Iterator[str]:

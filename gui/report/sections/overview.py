@@ -37,7 +37,7 @@ def summary(report: Report, subject: Subject) -> None:
         else _("The model predicts {outcome}. It was built from {rows:,} rows of {patients:,} patients.").format(
             outcome=model.outcome.event, rows=len(development), patients=development.patient_count
         ),
-        _("Its predictors are: {names}.").format(names=listed(used)),
+        _("Its predictors are: {names}.").format(names=listed(used)) if model.theta[1:].any() else "",
     ]
     if held_out:
         texts.append(_("The validation set has {cohort}.").format(cohort=cohort_text(len(held_out), held_out.events)))
