@@ -159,7 +159,8 @@ def _lay_out(plot: Plot) -> None:
     # An axis learns how wide its labels are only by painting them.
     for _pass in range(2):
         plot.plotItem.layout.activate()
-        plot.grab()
+        if plot.y_axis.isVisible():
+            plot.grab()
 
 
 def _make_square(plot: Plot) -> None:

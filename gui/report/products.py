@@ -107,7 +107,7 @@ class FigureFolder:
                 caption = _("Figure {number}. {title}").format(number=number, title=picture.name)
                 (folder / (file_name(caption) + self.kind.suffix)).write_bytes(images[picture])
                 legends.append(f"{caption}\n{picture.note}\n")
-            (folder / f"{_('Legends')}.txt").write_text("\n".join(legends), encoding="utf-8-sig")
+            (folder / _("Legends.txt")).write_text("\n".join(legends), encoding="utf-8-sig")
 
 
 def file_name(text: str) -> str:
