@@ -225,7 +225,7 @@ class TablePanel(QWidget):
         if len(chosen) and (remark := self._patients.remark(int(chosen[0]), self._current_position())):
             return remark
         if self._patients.has_test_set:
-            marks = _("{held_out} marks the test set, and {wrong} a wrong call at the cut-off.")
+            marks = _("{held_out} marks the validation set, and {wrong} a wrong call at the cut-off.")
             return marks.format(held_out=HELD_OUT, wrong=WRONG)
         if self._patients.scores:
             return _("{mark} marks a patient whom the model misclassifies at the cut-off.").format(mark=WRONG)

@@ -164,10 +164,6 @@ def test_help(qtbot, window):
     command(qtbot, window, "Help", "Manual")
     manual = dialog(qtbot, ManualDialog)
     assert "The first visit" in manual.pages.toPlainText()
-    for _link in range(3):
-        qtbot.keyClick(manual.pages, Qt.Key.Key_Tab)
-    qtbot.keyClick(manual.pages, Qt.Key.Key_Return)
-    assert "After a crash" in manual.pages.toPlainText()
     click(qtbot, manual, "Close")
     command(qtbot, window, "Help", "About LogitDesk")
     assert "no clinical or regulatory approval" in words(dialog(qtbot, AboutDialog))

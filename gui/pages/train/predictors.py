@@ -124,9 +124,10 @@ class PredictorsPanel(Panel):
 
 
 def _candidates(table: Table, reserved: Collection[str]) -> dict[str, str]:
-    """Names and titles."""
+    """Names and titles. Identifiers and the like, which were set aside on opening, come last."""
     usable = (each for each in table.columns if each.role in ("predictor", "unused") and each.kind != "date")
-    return {each.name: each.title for each in usable if each.name not in reserved or each.role == "predictor"}
+    ordered = sorted(usable, key=lambda each: each.aside is not None)
+    return {each.name: each.title for each in ordered if each.name not in reserved or each.role == "predictor"}
 
 
 class _List(QTableView):
