@@ -115,7 +115,7 @@ def test_any_pair_with_the_others_held(qtbot, window, session):
     assert canvas.plot.y_axis.labelText == "Smoking" and "Diabetes = No" in words(window)
     click(qtbot, window, "Other values…")
     held = dialog(qtbot, HeldValuesDialog)
-    pick(qtbot, named(held, "Diabetes"), "Yes")
+    click(qtbot, named(held, "Diabetes"), "Yes")
     click(qtbot, held, "Apply")
     settle(qtbot, session)
     assert "Diabetes = Yes" in words(window)
