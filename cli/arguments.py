@@ -45,6 +45,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         parser = Parser(prog=f"logitdesk {rest[0]}", description=_(SUMMARIES[rest[0]]))
         command.declare(parser)
         parser.add_argument("--json", action="store_true", help=_("print JSON instead of text"))
+        # Left to itself, argparse cuts seven characters off the usage line, however long the word for "usage: " is.
+        parser.usage = parser.format_usage().removeprefix(_("usage: "))
         return parser.parse_intermixed_args(rest[1:], argparse.Namespace(command=command.run))
     parser = Parser(
         prog="logitdesk",

@@ -1,7 +1,9 @@
 """After changing a message, run tools/translations.py and fill in both catalogues by resources/glossary.csv."""
 
+import ast
 import csv
 import re
+from contextlib import suppress
 from functools import cache
 from string import Formatter
 
@@ -102,3 +104,19 @@ def test_the_command_line_speaks_no_english(capsys, language, command):
     output = capsys.readouterr().out.replace("two-exams.txt", "")
     assert set(re.findall(r"\b[a-z]{3,}\b", output, re.ASCII)) <= {"logit", "exp"}
     assert "。 " not in output
+
+
+@pytest.mark.parametrize("language", TRANSLATED)
+def test_the_usage_line_names_the_program(capsys, language):
+    with suppress(SystemExit):
+        run(["train", "--help", "--language", language])
+    assert capsys.readouterr().out.startswith("用法：logitdesk train ")
+
+
+def test_no_message_hides_from_extraction(wanted):
+    """Babel does not look inside f-strings, and a message that it misses stays English unnoticed."""
+    paths = [path for package in ("engine", "gui", "cli") for path in (ROOT / package).rglob("*.py")]
+    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8")))]
+    calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("_", "N_")]
+    marked = {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)}
+    assert len(marked) > 500 and marked - set(wanted) == set()

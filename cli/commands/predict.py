@@ -16,6 +16,7 @@ from engine.model.prediction import disclaimer
 from engine.model.results import RefusedPatient, predict_typed
 from engine.options.applying import choices_of
 from engine.table.choices import with_gaps_declared
+from engine.table.names import sentences
 
 
 def declare(parser: shared.Parser) -> None:
@@ -52,7 +53,7 @@ def _score_patient(given: Namespace) -> Output:
         result = predict_typed(model, texts_of(given.values, model), given.extrapolate)
     except RefusedPatient as refusal:
         if refusal.confirmable:
-            raise Refusal(f"{refusal} {_('If it is right as it stands, use --extrapolate.')}") from None
+            raise Refusal(sentences(str(refusal), _("If it is right as it stands, use --extrapolate."))) from None
         raise
     record = {name: value for name, value in asdict(result).items() if name not in ("values", "points", "group")}
     record |= {"positive": result.positive, "event": model.outcome.event, "title": model.title, "note": model.note}

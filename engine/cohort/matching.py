@@ -14,7 +14,7 @@ from ..progress import checkpoint
 from ..table.cells import paced, per_row
 from ..table.choices import Choices, with_gaps_declared, with_positive
 from ..table.column import Column
-from ..table.names import is_made_up, listing
+from ..table.names import is_made_up, listing, sentences
 from ..table.numbers import read_number
 from ..table.questions import Unanswered, stray_cells, which_positive
 from ..table.row_doubts import reading_doubts
@@ -45,7 +45,7 @@ class Patients:
     def reason(self, row: int) -> str:
         """What is wrong with a row's cells, or "" if nothing is."""
         parts = zip(self.inputs, self.sources, self.faults, strict=True)
-        return " ".join(_fault(field, source.text(row)) for field, source, faults in parts if faults[row])
+        return sentences(*(_fault(field, source.text(row)) for field, source, faults in parts if faults[row]))
 
 
 def _fault(field: Input, text: str) -> str:

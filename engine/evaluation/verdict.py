@@ -183,7 +183,7 @@ def _sample_size(model: Model, size: SampleSize) -> Statement:
     patients = model.training.patients
     text = _(
         "The cohort has {rows:,} patients; Riley's criteria ask for {needed:,} "
-        "(terms: {terms:,}; assumed R²: {r_squared})."
+        "(terms: {terms:,}; Cox-Snell R²: {r_squared})."
     ).format(rows=patients, needed=size.needed, terms=size.parameters, r_squared=fixed(size.r_squared))
     if patients >= size.needed:
         return Statement("good", _("Enough patients"), text, "sample_size")

@@ -7,6 +7,7 @@ from ..i18n import _
 from ..model.findings import fit_findings
 from ..model.model import Model, Training
 from ..model.origin import PointsScore, Publication
+from ..table.names import sentences
 from .readouts import cutoff_text, method_text
 
 
@@ -38,7 +39,7 @@ def about(model: Model) -> list[tuple[str, str]]:
         (_("Validated performance"), track_record_text(model)),
         (_("Cut-off"), cutoff_text(model)),
         (_("Risk groups"), "\n".join(_groups(model))),
-        (_("Adjusted"), " ".join(each.message for each in fit_findings(model) if each.code == "adjusted")),
+        (_("Adjusted"), sentences(*(each.message for each in fit_findings(model) if each.code == "adjusted"))),
     ]
     return [(heading, text) for heading, text in entries if text]
 

@@ -37,23 +37,20 @@ def performance_table(columns: Mapping[str, Performance], note: str = "") -> Rea
         (_(metric.title), *(with_interval(*column.estimates[name]) for column in columns.values()))
         for name, metric in METRICS.items()
     )
-    ideals = _("Ideal values: AUC 1 (0.5 is chance), slope 1, intercept 0, O:E 1, Brier score 0.")
-    note = sentences(note, _("95% intervals are in brackets."), ideals).strip()
+    note = sentences(note, _("95% intervals are in brackets."))
     return Readout(_("Performance"), (_("Measure"), *columns), rows, note)
 
 
 def validation_table(validation: Validation) -> Readout:
     if validation.on_set:
-        note = _(
-            "The model learnt from the development set, whose figures flatter it, and never saw the validation set. "
-            "Internal validation: {scheme}; {failed:,} failed."
-        )
+        note = _("The model learnt from the development set only. Internal validation: {scheme}.")
     else:
-        note = _(
-            "Apparent figures flatter: they come from the training patients. Validation: {scheme}; {failed:,} failed."
-        )
+        note = _("Apparent figures are for the training patients. Validation: {scheme}.")
+    failed = (
+        _("Resamples that could not be fitted: {count:,}.").format(count=validation.failed) if validation.failed else ""
+    )
     return performance_table(
-        validation_columns(validation), note.format(scheme=validation.scheme.in_words(), failed=validation.failed)
+        validation_columns(validation), sentences(note.format(scheme=validation.scheme.in_words()), failed)
     )
 
 
@@ -64,8 +61,8 @@ def inclusion_table(validation: Validation) -> Readout | None:
     if shares[-1][1] == 1:
         return None
     rows = tuple((titles[name], percent(share, 0)) for name, share in shares)
-    note = _("The share of the resamples' models that used each candidate. A low share marks a chance choice.")
-    return Readout(_("How often each predictor was chosen"), (_("Predictor"), _("Resamples")), rows, note)
+    note = _("The share of the resamples' models that used each candidate.")
+    return Readout(_("How often each predictor was chosen"), (_("Predictor"), _("Share of resamples")), rows, note)
 
 
 def cutoff_table(model: Model, columns: Mapping[str, Confusion]) -> Readout:
@@ -110,10 +107,10 @@ def sample_size_table(model: Model, size: SampleSize) -> Readout:
         (_("To estimate overall risk within 5 percentage points"), f"{size.for_prevalence:,}"),
         (_("In this cohort"), f"{model.training.patients:,}"),
     )
-    note = _("Riley's criteria. Terms: {terms:,}; prevalence: {prevalence}; assumed Cox-Snell R²: {r_squared}.").format(
+    note = _("Riley's criteria. Terms: {terms:,}; prevalence: {prevalence}; Cox-Snell R²: {r_squared}.").format(
         terms=size.parameters, prevalence=percent(size.prevalence), r_squared=fixed(size.r_squared)
     )
-    return Readout(_("Sample size"), (_("Aim"), _("Patients")), rows, note)
+    return Readout(_("Sample size"), (_("Aim"), _("Patients, n")), rows, note)
 
 
 def hosmer_lemeshow_text(test: ChiSquare) -> str:

@@ -16,6 +16,7 @@ from ..model.scoring import LEAST, ScoredRows
 from ..table.cells import Coded, paced
 from ..table.column import Column
 from ..table.export import write_table
+from ..table.names import sentences
 from ..table.numbers import format_number
 from ..table.table import Table
 from .about import model_title
@@ -37,7 +38,7 @@ class Case:
 
     @property
     def note(self) -> str:
-        return " ".join(finding.message for finding in self.prediction.findings) if self.prediction else self.problem
+        return sentences(*(each.message for each in self.prediction.findings)) if self.prediction else self.problem
 
     @property
     def entries(self) -> list[str]:

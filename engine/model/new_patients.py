@@ -14,6 +14,7 @@ from ..errors import Refusal
 from ..formatting import listed, number
 from ..i18n import _
 from ..table.choices import Choices
+from ..table.names import sentences
 from ..table.table import Table
 from ..table.vocabulary import fold
 from .derived import gaps_in
@@ -29,7 +30,7 @@ class OtherUnit(Refusal):
     """Its text ends with the command line's hint; a window shows `message` and asks."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(f"{message} {_('If it is right as it stands, use --extrapolate.')}")
+        super().__init__(sentences(message, _("If it is right as it stands, use --extrapolate.")))
         self.message = message
 
 

@@ -14,6 +14,7 @@ from ..errors import Refusal
 from ..formatting import listed
 from ..i18n import _
 from ..solvers.objective import sigmoid
+from ..table.names import sentences
 from ..table.vocabulary import fold
 from .derived import UNKNOWN_LEVEL, gaps_in, variable_columns
 from .findings import Finding
@@ -62,7 +63,7 @@ class Results:
 
 class RefusedPatient(Refusal):
     def __init__(self, problems: Sequence[tuple[tuple[int, ...], str]], confirmable: bool = False) -> None:
-        super().__init__(" ".join(message for _inputs, message in problems))
+        super().__init__(sentences(*(message for _inputs, message in problems)))
         self.problems = problems  # the positions of some inputs, and what is wrong with them
         self.confirmable = confirmable  # only far values stand in the way, and the user may vouch for them
 

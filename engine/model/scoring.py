@@ -14,6 +14,7 @@ from ..progress import checkpoint, subtask
 from ..reading.opening import sha256_of
 from ..table.cells import paced
 from ..table.export import write_table
+from ..table.names import sentences
 from ..table.table import Table
 from .model import Model
 from .new_patients import FEWEST_TO_JUDGE, refuse_other_units
@@ -33,11 +34,11 @@ class Scored:
     flagged: int  # scored, with a caution
 
     def in_words(self) -> str:
-        sentences = [ngettext("{count:,} row was scored.", "{count:,} rows were scored.", self.scored)]
+        parts = [ngettext("{count:,} row was scored.", "{count:,} rows were scored.", self.scored)]
         counts = [self.scored]
         if self.flagged:
             counts.append(self.flagged)
-            sentences.append(
+            parts.append(
                 ngettext(
                     "{count:,} of them has a caution in the “note” column.",
                     "{count:,} of them have a caution in the “note” column.",
@@ -46,14 +47,14 @@ class Scored:
             )
         if self.unscored:
             counts.append(self.unscored)
-            sentences.append(
+            parts.append(
                 ngettext(
                     "{count:,} row could not be scored; the “note” column says why.",
                     "{count:,} rows could not be scored; the “note” column says why.",
                     self.unscored,
                 )
             )
-        return " ".join(sentence.format(count=count) for sentence, count in zip(sentences, counts, strict=True))
+        return sentences(*(part.format(count=count) for part, count in zip(parts, counts, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ class ScoredRows:
                 checkpoint()
                 first = ~noted[rows]
                 notes[rows[first]] = finding.message
-                notes[rows[~first]] += " " + finding.message
+                notes[rows[~first]] = [sentences(note, finding.message) for note in notes[rows[~first]]]
                 noted[rows] = True
         for row in paced(np.flatnonzero(faulty).tolist()):
             notes[row] = self.patients.reason(row)

@@ -205,7 +205,7 @@ def group_table(result: ByGroup) -> Readout:
         notes.append(_("A group with no expected events could not be scored by a model built without it."))
     if result.ungrouped:
         notes.append(_("Patients in no group: {count:,}.").format(count=result.ungrouped))
-    header = (result.column, _("Patients"), _("Events"), _("Expected"), *metrics.values())
+    header = (result.column, _("Patients, n"), _("Events"), _("Expected"), *metrics.values())
     return Readout(result.title, header, tuple(rows), sentences(*notes))
 
 

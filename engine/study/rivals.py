@@ -186,7 +186,7 @@ def models_table(analyses: Mapping[str, Analysis]) -> Readout:
         _("Predictors"),
         _("Method"),
         _("Validation"),
-        _("Patients"),
+        _("Patients, n"),
         _("AUC"),
         _("Slope"),
         _("Brier"),

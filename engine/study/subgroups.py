@@ -152,7 +152,7 @@ def subgroup_table(result: SubgroupEffects) -> Readout:
     title = _("Odds ratio of {exposure} by {subgroup}")
     header = (
         _("Subgroup"),
-        _("Patients"),
+        _("Patients, n"),
         _("Events"),
         ratio_heading(),
         p_heading(),

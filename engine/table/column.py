@@ -91,7 +91,7 @@ class Column:
 
     def text(self, row: int) -> str:
         text = self.cells.text(row)
-        return self.labels.get(text, text) if self.shows_labels else text
+        return self.labels.get(fold(text), text) if self.shows_labels else text
 
     def with_codes_of(self, texts: Sequence[str]) -> list[str]:
         """`texts`, and the codes of those that are labels."""

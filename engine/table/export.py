@@ -19,6 +19,7 @@ from .column import Column
 from .guarding import inert
 from .names import distinct_names
 from .table import Table
+from .vocabulary import fold
 from .workbook_writing import write_workbook
 
 __all__ = ["EXCEL_ROWS", "Extra", "inert", "write_table"]
@@ -60,7 +61,10 @@ def _batches(table: Table, extra: Extra) -> Iterator[Batch]:
 
 def _shown(column: Column, rows: slice) -> list[str]:
     texts = column.cells.take(rows).all_texts()
-    return [column.labels.get(text, text) for text in texts] if column.shows_labels else texts
+    if not column.shows_labels:
+        return texts
+    shown = {text: column.labels.get(fold(text), text) for text in set(texts)}
+    return [shown[text] for text in texts]
 
 
 def _added(values: Values | Sequence[str]) -> list[str]:

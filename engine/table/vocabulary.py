@@ -30,7 +30,7 @@ _HEALTH = _words(
 _NONE = _HEALTH - _words("-1|0|f|n|well|normal|正常") | _words(
     "none|never|nil|not|without|placebo|从不|從不|从未|從未|没有|沒有|未见|未見|安慰剂|安慰劑"
 )
-_NONE_OF = re.compile(r"(?:no[nt]?|never)[ _-]|nonsmok|不(?!良)|[无無非]")
+_NONE_OF = re.compile(r"(?:no[nt]?|never)[ _-]|nonsmok|不(?!良)|[从從][不未]|[无無非]")
 _UNKNOWN = re.compile(
     r"unk(?:nown)?|invalid|indeterminate|inconclusive|equivocal|unclear|uncertain|undetermined|pending|refused|declined"
     r"|lost(?: to .*)?|ltfu|withdrawn|withdrew|(?:don'?t|do not) know|no (?:answer|data|response given)|missing .*"

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QProgressBar, QWidget
 from engine.errors import Refusal
 from engine.i18n import N_, _
 from engine.table.asking import WhichOutcome
-from engine.table.names import listing
+from engine.table.names import listing, sentences
 from engine.table.table import ReadOptions, Table
 from gui.dialogs.column_settings import KINDS, ROLES, ColumnSettings
 from gui.dialogs.prompts import ask
@@ -295,7 +295,7 @@ def _about(preview: Preview, position: int, section: int) -> str:
 def _summary(preview: Preview) -> str:
     table, marks = preview.table, preview.marks
     used = _("Rows used: {used:,} of {rows:,}.").format(used=len(table) - marks.count, rows=len(table))
-    lines = [f"{used} {marks.in_words()}"]
+    lines = [sentences(used, marks.in_words())]
     if table.outcome is not None and preview.listed[table.outcome]:
         outcome = table.columns[table.outcome]
         if any(outcome.meanings) and None not in outcome.meanings:

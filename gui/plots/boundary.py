@@ -7,6 +7,7 @@ from engine.formatting import listed, threshold
 from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.study.strength import strongest_first
+from engine.table.names import sentences
 from gui.playback import Run
 from gui.plots.frame import Frame, frame_of
 from gui.plots.items import Range
@@ -58,12 +59,13 @@ def boundary_caption(fit: Fit, view: View) -> str:
     caption = _("On the line the predicted risk is {cutoff}; on its orange side the call is positive.")
     caption = caption.format(cutoff=threshold(fit.model.cutoff))
     if frame.others:
-        caption += " " + _("Other predictors are held at: {values}.").format(values=listed(held_values(frame)))
-    return " ".join(filter(None, [caption, slice_caution(frame), dots_note(frame)]))
+        held = _("Other predictors are held at: {values}.").format(values=listed(held_values(frame)))
+        caption = sentences(caption, held)
+    return sentences(caption, slice_caution(frame), dots_note(frame))
 
 
 def dots_note(frame: Frame) -> str:
     notes = [_("Hollow symbols are the validation set; a cross marks a wrong call.")] if frame.held_out else []
     if frame.cohort.incomplete is not None and frame.dots.lacking:
         notes.append(_("Not drawn, for lack of a value: {count:,}.").format(count=frame.dots.lacking))
-    return " ".join(notes)
+    return sentences(*notes)

@@ -72,7 +72,7 @@ def draw_calibration(plot: Plot, curves: Mapping[str, Assessment], small: bool =
 def draw_calls(plot: Plot, histogram: RiskHistogram, cutoff: float, event: str) -> None:
     """Predicted risks, upwards for the patients with the outcome and downwards for the others, and the cut-off."""
     right = max(float(histogram.edges[-1]), min(1.1 * cutoff, 1))
-    plot.set_axes(_("Predicted risk"), _("Patients"), (0, right), (-1.2, 1.2))
+    plot.set_axes(_("Predicted risk"), _("Patients, n"), (0, right), (-1.2, 1.2))
     plot.in_percent(x=True)
     plot.y_axis.name_ticks([])
     _bars(plot, histogram.edges, _heights(histogram.cases), plot.theme.disease)
@@ -83,7 +83,7 @@ def draw_calls(plot: Plot, histogram: RiskHistogram, cutoff: float, event: str) 
 
 
 def draw_sample_size(plot: Plot, patients: int, needed: int) -> None:
-    plot.set_axes(" ", _("Patients"), (0, 2), (0, 1.12 * max(patients, needed)), padding=0)
+    plot.set_axes(" ", _("Patients, n"), (0, 2), (0, 1.12 * max(patients, needed)), padding=0)
     plot.x_axis.name_ticks([(0.5, _("This cohort")), (1.5, _("Needed"))])
     plot.y_axis.name_ticks([])
     for centre, count, colour in ((0.5, patients, plot.theme.accent), (1.5, needed, plot.theme.disabled)):

@@ -47,7 +47,7 @@ def draw_risks(plot: Plot, scored: Scored, cutoff: float, patient: float | None 
         plot.marks([patient], [0], theme.accent, "star", 24, _("New patient"))
     plot.in_percent(x=True)
     plot.y_axis.wording = lambda value: f"{abs(value):,.0f}" if float(value).is_integer() else ""
-    plot.set_axes(_("Predicted risk"), _("Patients"), (0, highest), (bottom, top), padding=0.015)
+    plot.set_axes(_("Predicted risk"), _("Patients, n"), (0, highest), (bottom, top), padding=0.015)
 
 
 def _edges(cutoff: float, highest: float) -> Floats:

@@ -14,6 +14,7 @@ from engine.cohort.typed import NOT_AVAILABLE, in_second_unit, parse_value
 from engine.errors import Refusal
 from engine.explain.patient_text import hint
 from engine.i18n import _
+from engine.table.names import sentences
 from engine.table.vocabulary import tidy
 from gui.widgets.basics import Choice, label, restyle, row, tip, with_name
 from gui.widgets.value_controls import Pair, Typed, control_for
@@ -105,8 +106,8 @@ class ValueFields(QWidget):
         """Each marks its fields, and stands under the last of them."""
         for position in range(len(self.fields)):
             own = [(positions, message) for positions, message in problems if position in positions]
-            below = " ".join(message for positions, message in own if position == max(positions))
-            self._mark(position, " ".join(message for _positions, message in own), below)
+            below = sentences(*(message for positions, message in own if position == max(positions)))
+            self._mark(position, sentences(*(message for _positions, message in own)), below)
         if marked := [position for positions, _message in problems for position in positions]:
             self.focus(min(marked))
 

@@ -19,7 +19,7 @@ function mark(problems) {
     field.classList.toggle("invalid", own.length > 0);
     field.setAttribute("aria-invalid", own.length > 0);
     const below = own.filter(({ inputs }) => position === Math.max(...inputs));
-    part(`${field.id}-problem`).textContent = below.map(({ message }) => message).join(" ");
+    part(`${field.id}-problem`).textContent = sentences(below.map(({ message }) => message));
   });
 }
 
@@ -38,7 +38,7 @@ function calculate(extrapolate) {
     if (!(error instanceof RefusedPatient)) throw error;
     mark(error.problems);
     const general = error.problems.filter(({ inputs }) => !inputs.length).map(({ message }) => message);
-    part("refusal").textContent = error.confirmable ? words.unconfirmed : general.join(" ");
+    part("refusal").textContent = error.confirmable ? words.unconfirmed : sentences(general);
     part("confirm").hidden = !error.confirmable;
     form.querySelector(".invalid :is(input, select)")?.focus();
   }

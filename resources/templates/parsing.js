@@ -13,6 +13,11 @@ function fill(template, fields) {
   return template.replace(/\{(\w+)\}/g, (whole, name) => fields[name]);
 }
 
+// Joined with spaces, except after Chinese punctuation.
+function sentences(parts) {
+  return parts.join(" ").replace(/([。？]) /g, "$1");
+}
+
 function narrowed(text) {
   return text.replace(/./g, (letter) => String.fromCharCode(narrow[letter.charCodeAt(0)] || letter.charCodeAt(0)));
 }

@@ -5,7 +5,7 @@ const UNKNOWN_LEVEL = -2;
 // Each problem has the positions of some inputs, and a message.
 class RefusedPatient extends Refusal {
   constructor(problems, confirmable = false) {
-    super(problems.map((problem) => problem.message).join(" "));
+    super(sentences(problems.map((problem) => problem.message)));
     Object.assign(this, { problems, confirmable });
   }
 }

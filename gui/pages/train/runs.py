@@ -92,4 +92,5 @@ def _cells(run: Run, most_coefficients: int | None) -> tuple[str, ...]:
 
 def _details(run: Run) -> str:
     degree = _("Degree {degree}").format(degree=run.recipe.degree)
-    return f"{degree}  ·  {_('standardised') if run.recipe.standardize else _('raw values')}"
+    scaling = _("standardised") if run.recipe.standardize else _("raw values")
+    return f"{degree}  ·  {scaling}"

@@ -263,7 +263,7 @@ def test_r_squared_is_editable_and_an_impossible_one_does_no_harm(qtbot, page, f
     for text in ("0.3", "0.9"):
         type_into(qtbot, field, text)
         settle(qtbot, session)
-        assert "assumed Cox-Snell R²: 0.300" in words(tab)
+        assert "Cox-Snell R²: 0.300" in words(tab)
         assert session.spec.r_squared == 0.3
     session.change(r_squared=0.9)
     settle(qtbot, session)
