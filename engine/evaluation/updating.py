@@ -159,6 +159,7 @@ def _refitted(external: ExternalValidation) -> Update:
     }
     inputs = tuple(each for each in old.raw_inputs if each.name in behind)
     words = {name: getattr(old, name) for name in AUTHORS_WORDS}
+    words["title"] = old.title and _("{title} (refitted)").format(title=old.title)
     model = replace(with_track_record(full.model, validation), raw_inputs=inputs, **words)
     return Update(model, validation.resampled, _losses(validation.predictions.logits, cohort))
 
