@@ -55,7 +55,9 @@ class ManualDialog(QDialog):
         self._topics = [topic for page in sorted((MANUAL / language()).glob("*.md")) for topic in topics_of(page)]
         self._listed: list[Topic] = []
         self.search = with_name(QLineEdit(placeholderText=_("Search"), clearButtonEnabled=True), _("Search"))
-        self.contents = with_name(QListWidget(wordWrap=True, spacing=4), _("Contents"))
+        self.contents = with_name(QListWidget(), _("Contents"))
+        self.contents.setWordWrap(True)
+        self.contents.setSpacing(4)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._no_match = label(_("Nothing matches. Try fewer or other words."), "muted", wrap=True)
         self.pages = _Pages()
