@@ -19,7 +19,7 @@ class CheckPage(Sections):
     def __init__(self, session: Session) -> None:
         super().__init__(
             ("verdict", _("Verdict"), partial(VerdictSection, session)),
-            ("figures", _("Figures"), partial(FiguresSection, session)),
+            ("figures", _("Performance"), partial(FiguresSection, session)),
             ("curves", _("Curves"), partial(CurvesSection, session)),
             ("cutoff", _("Cut-off"), partial(CutoffSection, session)),
             ("compare", _("Compare"), partial(CompareSection, session)),
