@@ -93,7 +93,8 @@ def test_every_section_draws_a_model_that_leaves_little_to_draw(qtbot, session, 
     assert session.model.cutoff > before
 
 
-def test_one_click_goes_between_cross_validation_and_the_bootstrap(qtbot, page, session):
+def test_one_click_goes_between_cross_validation_and_the_bootstrap(qtbot, session):
+    page = show_tab(qtbot, session, CheckPage, EXAMS)
     click(qtbot, page, "Use cross-validation")
     settle(qtbot, session)
     assert "ROC curve · Cross-validated" in words(page) and session.validation.resamples == 100

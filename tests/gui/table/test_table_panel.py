@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from sklearn.linear_model import LogisticRegression
 
 from engine.reading.opening import blank_table, table_from_text
+from engine.workflow.gaps import Gaps
 from gui.table.panel import TablePanel
 from tests.gui.driving import DATA, open_trained, settle, words
 
@@ -81,6 +82,8 @@ def test_risks_and_misclassified_rows_agree_with_scikit_learn(qtbot, session, pa
 
 
 def test_left_out_rows_are_counted_and_explained(qtbot, session, small):
+    session.change(gaps=Gaps("drop"))
+    settle(qtbot, session)
     assert shown(small, 0) == ["", "no value", "", "no value", "", "no value"]
     click_cell(qtbot, small, 1, 1)
     for expected in ("3 of 6 used", "“b” costs the most rows (2)", "Row 2 is left out. No value for b."):
