@@ -101,7 +101,7 @@ def test_every_control_is_named_reachable_and_fits_a_small_screen(qtbot, window,
         assert window.width() == 1366 and window.height() == 706
         for widget in widgets:
             if isinstance(widget, QScrollArea):
-                assert widget.widget().width() <= widget.viewport().width()
+                qtbot.waitUntil(lambda area=widget: area.widget().width() <= area.viewport().width())
             if isinstance(widget, QTableWidget) and widget.rowCount() < 40:
                 assert not widget.verticalScrollBar().isVisible()
             is_control = isinstance(widget, QAbstractButton | QComboBox | QLineEdit | QSlider | QAbstractItemView)
