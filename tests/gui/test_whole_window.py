@@ -83,7 +83,7 @@ def test_switching_language_leaves_no_english_and_keeps_the_work(qtbot, window, 
     qtbot.wait(20)
     shown = [text for widgets in everything_shown(qtbot, window) for widget in widgets for text in wording(widget)]
     shown += [text for menu in window.menuBar().findChildren(QMenu) for text in wording(menu)]
-    assert set(re.findall(r"\b[a-z]{3,}\b", " ".join(shown), re.ASCII)) <= {"logit"}
+    assert set(re.findall(r"\b[a-z]{3,}\b", " ".join(shown).replace(str(session.path), ""), re.ASCII)) <= {"logit"}
     assert len(shown) > 500 and session.model is model
 
 
@@ -111,8 +111,8 @@ def test_every_control_is_named_reachable_and_fits_a_small_screen(qtbot, window,
                 and not isinstance(widget.parent(), QAbstractItemView)
             ):
                 assert widget.accessibleName() or widget.text(), widget
-                # The side bar is one stop, with arrow keys. N/A is typed as a question mark.
-                has_other_keys = widget.property("role") in ("side", "unavailable")
+                # The side bar and a Yes/No pair are each one stop, with arrow keys. N/A is typed as a question mark.
+                has_other_keys = widget.property("role") in ("side", "unavailable", "answer")
                 assert has_other_keys or widget.focusPolicy() & Qt.FocusPolicy.TabFocus, (
                     widget.accessibleName(),
                     widget.parent(),
