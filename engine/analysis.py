@@ -90,7 +90,10 @@ class Analysis:
         """Its cut-off may be out of date."""
         fitted = fit(self.cohort, self.spec.workflow, Analysis.trace.known(self))
         inputs = raw_inputs(self.table, fitted.model.variables, fitted.cohort.rows)
-        return replace(fitted, model=replace(fitted.model, raw_inputs=inputs))
+        training = fitted.model.training
+        if self.spec.holdout:
+            training = replace(training, with_validation_set=(len(self.everyone), self.everyone.events))
+        return replace(fitted, model=replace(fitted.model, origin=training, raw_inputs=inputs))
 
     @part(first_fit, "cutoff")
     def fit(self) -> Fit:

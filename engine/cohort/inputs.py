@@ -21,6 +21,7 @@ from .cohort import Variable
 
 Kind = Literal["number", "category", "date", "text"]
 
+FEWEST_TO_JUDGE = 20  # patients, for their quartiles to say anything about a unit
 SLIP_RATIO = 3  # of a value to the least that was seen, or of one cohort's quartile to the other's
 _UNIT_IN_BRACKETS = re.compile(r"(.+?)\s*[(（\[]([^\d()（）\[\]][^()（）\[\]=]*)[)）\]]")
 
@@ -60,6 +61,16 @@ class Span:
         """Beyond these, a value is more likely a slip of unit or of coding than an extreme patient."""
         margin = 0 if self.two_valued else self.high - self.low
         return max(self.low - margin, self.low / SLIP_RATIO if self.low > 0 else -np.inf), self.high + margin
+
+    def is_elsewhere(self, values: Floats) -> bool:
+        """Whether these values, which have no gaps, seem to be in another unit or coding."""
+        if self.outside(values).mean() > (0.05 if self.two_valued else 0.5):
+            return True
+        if self.two_valued or self.quartiles is None or len(values) < FEWEST_TO_JUDGE:
+            return False
+        # A range that reaches down to zero also holds every value in a larger unit.
+        (lower, upper), (here_lower, here_upper) = self.quartiles, np.quantile(values, (0.25, 0.75))
+        return bool(0 < SLIP_RATIO * here_upper < lower or 0 < SLIP_RATIO * upper < here_lower)
 
     def outside(self, values: Values) -> Flags:
         flags: Flags = (values < self.low) | (values > self.high)

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import Flags
 from ..errors import Refusal
-from ..formulas.columns import derive
+from ..formatting import number
+from ..formulas.columns import derive, sources
 from ..i18n import _
 from ..progress import checkpoint
 from ..table.cells import Coded
@@ -16,6 +17,7 @@ from ..table.names import distinct_names
 from ..table.questions import Unanswered, open_questions
 from ..table.table import Table, check_size
 from .cohort import Cohort
+from .inputs import Span
 from .rows import patient_numbers
 
 # The column's name and values are data, and so are the same in every language.
@@ -52,6 +54,8 @@ def with_condition_set(table: Table, condition: str) -> Table:
 
 def with_appended_set(table: Table, other: Table) -> Table:
     """The rows of another file as the validation set. Columns are matched by name."""
+    if not (table.predictors and len(other)):
+        raise Refusal(_("A validation set from a second file needs predictors here, and patients there."))
     first, joined = len(table), add_rows(table, len(other))
     for position, column in enumerate(table.columns):
         checkpoint(position / len(table.columns))
@@ -65,7 +69,38 @@ def with_appended_set(table: Table, other: Table) -> Table:
             joined = set_cells(joined, np.arange(first, len(joined)), position, ids)
         elif column.role in ("predictor", "outcome", "count") and not column.formula:
             raise Refusal(_("{name} has no column “{column}”.").format(name=other.source.name, column=column.title))
+    _refuse_other_units(joined, first, other.source.name)
+    _refuse_copies(joined, first)
     return _with_membership(joined, np.arange(len(joined)) >= first)
+
+
+def _refuse_other_units(joined: Table, first: int, name: str) -> None:
+    """`first` is the first row of the second file."""
+    for column in _raw_predictors(joined):
+        if column.kind == "number":
+            own, new = np.split(column.measurements.values, [first])
+            span, known = Span.of(own), new[~np.isnan(new)]
+            if span and len(known) and span.is_elsewhere(known):
+                message = _(
+                    "“{column}” seems to be in another unit or coding in {name}: its median there is {there}, "
+                    "and here {here}. Convert it first."
+                )
+                there, here = (number(float(np.nanmedian(values))) for values in (known, own))
+                raise Refusal(
+                    message.format(column=column.title, name=name or _("validation set"), there=there, here=here)
+                )
+
+
+def _refuse_copies(joined: Table, first: int) -> None:
+    values = np.nan_to_num([column.sort_key for column in _raw_predictors(joined)], nan=-np.pi)
+    own, new = np.split(np.unique(values.T, axis=0, return_inverse=True)[1], [first])
+    # Where the predictors take few values, rows are alike without being copies.
+    if len(np.unique(own)) > 0.9 * len(own) and np.isin(new, own).mean() > 0.5:
+        raise Refusal(_("Most of these patients are in the table already, so they would be no test of the model."))
+
+
+def _raw_predictors(table: Table) -> list[Column]:
+    return [table.columns[at] for at in sorted({at for each in table.predictors for at in sources(table, each)})]
 
 
 def in_validation_set(table: Table, column: str) -> Flags:
@@ -102,4 +137,7 @@ def _free_name(table: Table) -> str:
 def _with_membership(table: Table, held: Flags) -> Table:
     check_size(columns=len(table.columns) + 1)
     cells = Coded(held.astype(np.int32), (DEVELOPMENT, VALIDATION))
-    return replace(table, columns=(*table.columns, Column(_free_name(table), cells, "category", "unused")))
+    # A missing code that was declared for every column is so for this one too.
+    everywhere = set.intersection(*(set(column.missing) for column in table.columns if not column.formula))
+    column = Column(_free_name(table), cells, "category", "unused", missing=tuple(sorted(everywhere)))
+    return replace(table, columns=(*table.columns, column))

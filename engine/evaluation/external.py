@@ -43,6 +43,8 @@ class ExternalValidation:
     def may_be_training(self) -> bool:
         """A model keeps no rows, so the counts are all there is to go by."""
         origin, counts = self.model.origin, (len(self.cohort), self.cohort.events)
+        if self.model.fitted and counts == self.model.fitted.with_validation_set:
+            return True
         return not isinstance(origin, Publication) and counts == (origin.rows, origin.events)
 
 

@@ -64,6 +64,7 @@ class Training:
     ending: Ending | None = None  # of gradient descent
     profiles: tuple[Profile | None, ...] = ()  # Firth only: per coefficient, None where Wald's interval serves
     penalised_ratio: float | None = None
+    with_validation_set: tuple[int, int] | None = None  # the rows and events of both sets together
     several_peaks: bool = False  # Firth only: quite different coefficients fit as well, so these have no intervals
     pooling: Pooling | None = None  # if missing values were imputed
 
@@ -94,6 +95,7 @@ class Model:
     adjustments: tuple[Adjustment, ...] = ()
     raw_inputs: tuple[Input, ...] = ()  # those that the variables and their ranges do not already describe
     joint: Joint | None = None  # of the variables, for a patient who lacks one
+    asks_for_idle: bool = False  # as a version 1 lasso does, whose intervals depend on them
     # The author's words
     note: str = ""  # on intended use
     title: str = ""
@@ -139,7 +141,7 @@ class Model:
         """Positions of the variables whose every coefficient is zero, as the lasso leaves some. None is asked for."""
         terms = zip(self.design.terms, self.theta, strict=True)
         used = {factor.variable for term, coefficient in terms if coefficient for factor in term}
-        return frozenset(range(len(self.variables))) - used if used else frozenset()
+        return frozenset(range(len(self.variables))) - used if used and not self.asks_for_idle else frozenset()
 
     @cached_property
     def inputs(self) -> tuple[Input, ...]:

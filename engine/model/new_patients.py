@@ -7,22 +7,24 @@ import numpy as np
 from ..arrays import Floats
 from ..cohort.building import at_rows, outcome_in, with_patients
 from ..cohort.cohort import Cohort
-from ..cohort.inputs import SLIP_RATIO, Input, Span
+from ..cohort.inputs import FEWEST_TO_JUDGE, Input
 from ..cohort.matching import ColumnMap, Patients, match_columns, patients_with_outcomes
 from ..cohort.rows import Flow
 from ..errors import Refusal
 from ..formatting import listed, number
 from ..i18n import _
-from ..table.choices import Choices
+from ..table.choices import Choices, with_gaps_declared
 from ..table.names import sentences
+from ..table.questions import Unanswered, first_open
+from ..table.row_doubts import count_column
 from ..table.table import Table
+from ..table.value_doubts import Inquiry
 from ..table.vocabulary import fold
 from .derived import gaps_in
 from .model import Model
 from .prediction import span_text
 from .results import imputes_by_default, results
 
-FEWEST_TO_JUDGE = 20  # patients, for their quartiles to say anything about a unit
 _NO_CHOICES = Choices()
 
 
@@ -46,6 +48,7 @@ def external_cohort(
 ) -> Cohort:
     """The patients with a known outcome who would get a number in a scored file, with the model's variables."""
     patients, target = patients_with_outcomes(table, model.inputs, model.outcome, mapping, choices)
+    table = _with_rows_understood(table, mapping, choices)
     flow = Flow(table)
     flow.remove_incomplete(_("Outcome missing"), [(target.title, target.levels.codes < 0)])
     if len(faulty := np.flatnonzero(patients.faulty & flow.remaining)):
@@ -67,11 +70,21 @@ def external_cohort(
     return with_patients(replace(cohort, incomplete=incomplete if incomplete.any() else None), table)
 
 
+def _with_rows_understood(table: Table, mapping: ColumnMap, choices: Choices) -> Table:
+    """Rows that are counts, or visits of one patient, must not pass for one patient each."""
+    rows = Choices(as_is=choices.as_is, count=choices.count, patient=choices.patient, one_row=choices.one_row)
+    table = with_gaps_declared(table, rows)
+    for position in set(table.predictors).difference(mapping.values()):
+        if question := first_open(table.columns[position], count_column(table, Inquiry(table, position, None))):
+            raise Unanswered(question)
+    return table
+
+
 def refuse_other_units(patients: Patients) -> None:
     """Recalibrating on a column in another unit, or otherwise coded, would give a model that is wrong for everyone."""
     for field, source, values in zip(patients.inputs, patients.sources, patients.columns, strict=True):
         known = values[~field.lacking(values)]
-        if field.span and len(known) and _is_elsewhere(field.span, known):
+        if field.span and len(known) and field.span.is_elsewhere(known):
             message = _(
                 "“{column}” seems to be in another unit or coding: its median here is {median}, and the model knows "
                 "{span}. Convert it first."
@@ -81,16 +94,6 @@ def refuse_other_units(patients: Patients) -> None:
         if field.kind == "text" and field.levels and len(known) >= FEWEST_TO_JUDGE and _never_occur(field, known):
             message = _("“{column}” never holds what the model looks for ({levels}). Check how it is coded.")
             raise OtherUnit(message.format(column=source.title, levels=listed(field.levels)))
-
-
-def _is_elsewhere(span: Span, values: Floats) -> bool:
-    if span.outside(values).mean() > (0.05 if span.two_valued else 0.5):
-        return True
-    if span.two_valued or span.quartiles is None or len(values) < FEWEST_TO_JUDGE:
-        return False
-    # A range that reaches down to zero also holds every value in a larger unit.
-    (lower, upper), (here_lower, here_upper) = span.quartiles, np.quantile(values, (0.25, 0.75))
-    return bool(0 < SLIP_RATIO * here_upper < lower or 0 < SLIP_RATIO * upper < here_lower)
 
 
 def _never_occur(field: Input, texts: Floats) -> bool:

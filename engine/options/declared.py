@@ -35,11 +35,11 @@ class Options(TypedDict, total=False):
         N_("columns whose numbers are codes"), read.columns)]
     reference: Annotated[Pairs | None, Option("columns", "table.reference", "COL=LEVEL",
         N_("a category's reference level"), read.pairs, "repeated")]
-    count: Annotated[Column | None, Option("columns", "choices.count", "COL",
+    count: Annotated[Column | None, Option("outcome", "choices.count", "COL",
         N_("the column that says how many patients a row stands for"))]
-    patient: Annotated[Column | None, Option("columns", "choices.patient", "COL|none",
+    patient: Annotated[Column | None, Option("outcome", "choices.patient", "COL|none",
         N_("the column that says which rows are of one patient"))]
-    one_row: Annotated[str | None, Option("columns", "choices.one_row", "first|last",
+    one_row: Annotated[str | None, Option("outcome", "choices.one_row", "first|last",
         N_("use one row for each patient"))]
     derive: Annotated[Pairs | None, Option("columns", "table.derive", "NAME=FORMULA",
         N_("add a column worked out from others"), read.formulas, "repeated")]

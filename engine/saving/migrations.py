@@ -23,7 +23,7 @@ def _model_from_1(old: Plain) -> Plain:
         "patients": old["training"]["rows"],
         "candidate_terms": len(old["theta"]) - 1,
     }
-    return model | {"origin": origin, "ranges": old["domain"]}
+    return model | {"origin": origin, "ranges": old["domain"], "asks_for_idle": True}
 
 
 def _project_from_1(old: Plain) -> Plain:

@@ -47,13 +47,15 @@ class Manifest:
 
 # A key is its field's name unless it is written `key=field`, which is how a field is renamed without changing a file.
 KEYS: dict[type, str] = {
-    Model: "outcome variables origin design theta covariance ranges cutoff cutoff_rule track_record adjustments "
+    Model: "asks_for_idle "
+    "outcome variables origin design theta covariance ranges cutoff cutoff_rule track_record adjustments "
     "raw_inputs joint note title author date risk_groups second_units",
     Outcome: "name positive negative label event_name",
     Variable: "name levels label unit missing censored formula aliases",
     Training: "workflow method strength converged iterations cost rows events exclusions log_likelihood freedom "
     "patients candidate_terms constant collinear separation safe_alpha ending profiles "
-    "penalised_ratio several_peaks pooling",
+    "penalised_ratio several_peaks "
+    "pooling with_validation_set",
     Workflow: "recipe cutoff selection gaps",
     Recipe: "degree splines interactions penalty strength standardize solver alpha iterations stop_below seed knots",
     CutoffRule: "kind value",

@@ -202,7 +202,8 @@ class Column:
         merged = {source: self._merges[fold(source)] for source, _target in self.merged}
         keys = {code: self._merged_key(code) for code in self.labels} | merged
         taken = set(map(fold, names.values()))
-        return tuple((text, names[key]) for text, key in keys.items() if key in names and fold(text) not in taken)
+        spellings = ((text, key) for text, key in keys.items() if fold(text) not in taken and not is_note(text))
+        return tuple((text, names[key]) for text, key in spellings if key in names)
 
     @property
     def is_ticked(self) -> bool:

@@ -55,13 +55,13 @@ def open_questions(table: Table, also: Sequence[int] = ()) -> list[Question]:
         column, inquiry = table.columns[index], Inquiry(table, index, used)
         doubts = chain(count_column(table, inquiry), outcome_twin(table, inquiry), predictor_doubts(inquiry))
         strays = stray_cells(table, index) if column.kind == "number" else None
-        questions.append(strays or _first_open(column, doubts))
+        questions.append(strays or first_open(column, doubts))
     for index in (index for index in also if table.columns[index].role == "unused"):
-        questions.append(_first_open(table.columns[index], measurement_doubts(Inquiry(table, index, used))))
+        questions.append(first_open(table.columns[index], measurement_doubts(Inquiry(table, index, used))))
     return [question for question in questions if question]
 
 
-def _first_open(column: Column, doubts: Iterable[Doubt]) -> Doubt | None:
+def first_open(column: Column, doubts: Iterable[Doubt]) -> Doubt | None:
     if "all" in column.accepted or column.formula:
         return None
     return next((doubt for doubt in doubts if doubt.topic not in column.accepted), None)
@@ -127,10 +127,10 @@ def which_positive(table: Table, index: int) -> Question | None:
         message = _("“{column}” has too many different values to be the outcome.").format(column=column.title)
         return WhichOutcome(_which_outcome(table).candidates, message, _("Name another column with --outcome."))
     inquiry = Inquiry(table, index, _used_rows(table, with_outcome=False))
-    if column.is_ticked and (ticks := _first_open(column, gap_doubts(inquiry))):
+    if column.is_ticked and (ticks := first_open(column, gap_doubts(inquiry))):
         return ticks
     if None not in column.meanings:
-        return _first_open(column, unknown_outcomes(inquiry))
+        return first_open(column, unknown_outcomes(inquiry))
     levels = column.levels
     if column.positive:
         position = column.meanings.index(None)

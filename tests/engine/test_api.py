@@ -65,8 +65,7 @@ def test_imports_no_qt():
 def test_a_papers_tables_come_as_frames():
     frame = clinic()
     model = api.train(frame, predictors="age,marker", subgroup="smoker", exposure="marker", folds=3, repeats=1)
-    terms = np.column_stack([frame.age, frame.smoker, frame.marker * (1 - frame.smoker), frame.marker * frame.smoker])
-    expected = np.exp(logit_fit(terms, frame.y).params[-2:])
+    expected = [np.exp(logit_fit(part[["age", "marker"]], part.y).params[2]) for _, part in frame.groupby("smoker")]
     assert list(model.subgroup_effects().odds_ratio) == pytest.approx(expected)
     assert model.markers().auc[0] == pytest.approx(roc_auc_score(frame.y, frame.age))
     assert f"{frame.age.mean():.1f}" in model.table_one().to_string()

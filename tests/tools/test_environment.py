@@ -23,7 +23,7 @@ def test_every_requirement_has_one_pin_that_satisfies_it(system, python):
 
 
 def test_running_needs_no_test_library():
-    assert "contourpy" in environment.requirements()
+    assert any(name.startswith("contourpy") for name in environment.requirements())
     assert "pytest" in environment.requirements("test") - environment.requirements()
 
 

@@ -66,6 +66,26 @@ def test_a_formula_with_no_result_is_left_out_and_never_imputed():
     ]
 
 
+def test_a_table_of_counts_is_asked_about_in_an_external_validation_too():
+    people = clinic()[["smoker", "stage", "y"]]
+    model, counts = api.train(people), people.value_counts().reset_index(name="n")
+    with pytest.raises(Refusal, match="--count n"):
+        model.evaluate(counts)
+    assert model.evaluate(counts, count="n").performance.auc == pytest.approx(model.evaluate(people).performance.auc)
+
+
+def test_both_sets_together_are_no_external_validation():
+    findings = api.train(clinic(), holdout=0.3).evaluate(clinic()).findings
+    assert "same_counts" in [finding.code for finding in findings]
+
+
+def test_a_remark_that_was_merged_into_a_category_stays_out_of_the_model():
+    frame, remark = clinic(), "ask the daughter, call 555-0100"
+    frame.loc[3, "stage"] = remark
+    model = api.train(frame, predictors="age,stage", merge=f"stage:{remark}=II").model
+    assert model.variables[1].levels == ("I", "II", "III") and remark not in repr(model.variables)
+
+
 def validation_rows(frame, **options):
     return api.train(frame, **options).analysis.sets[1].rows
 
@@ -97,6 +117,11 @@ def test_nothing_is_learnt_from_the_validation_set():
         ({"holdout": "stage = 'III'", "predictors": "age,stage"}, "“III” of “stage” occurs only in the validation set"),
         ({"holdout": 1.5}, "between 0 and 1"),
         ({"holdout_file": clinic().drop(columns="age")}, "no column “age”"),
+        (
+            {"holdout_file": clinic().assign(marker=lambda rows: rows.marker * 38)},
+            "“marker” seems to be in another unit",
+        ),
+        ({"holdout_file": clinic().sample(100, random_state=0)}, "in the table already"),
         ({"one_row": "first"}, "--patient"),
     ],
 )

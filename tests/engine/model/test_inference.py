@@ -24,7 +24,8 @@ def peer():
 
 
 def codes(model, values):
-    return [finding.code for finding in predict(model, values).findings]
+    codes = [finding.code for finding in predict(model, values).findings]
+    return [code for code in codes if code not in ("not_validated", "close_call")]
 
 
 def test_odds_ratios_match_statsmodels(model, peer):
