@@ -15,7 +15,7 @@ from engine.saving.model_file import save_model
 
 def heading(analysis: Analysis) -> str:
     model = analysis.fit.model
-    patients = readouts.cohort_text(model.training.rows, model.training.events)
+    patients = readouts.cohort_text(model.training.rows, model.training.events, model.training.patients)
     return f"{analysis.table.source.name}: {patients} ({what_it_predicts(model)})\n{readouts.method_text(model)}"
 
 

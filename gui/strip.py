@@ -68,7 +68,7 @@ class Strip(Panel):
         analysis, cohort = self.session.analysis, self.session.cohort
         if analysis is None or cohort is None:
             return []
-        parts = [cohort_text(len(cohort), cohort.events)]
+        parts = [cohort_text(len(cohort), cohort.events, cohort.patient_count)]
         if held_out := analysis.sets[1]:
             parts.append(_("{count:,} more in the validation set").format(count=len(held_out)))
         if cohort.incomplete is not None:

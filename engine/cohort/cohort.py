@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -108,7 +109,7 @@ class Cohort:
         """The same number for every row of one patient, and for every copy of a row in a resample."""
         return self.rows if self.patients is None else self.patients
 
-    @property
+    @cached_property
     def patient_count(self) -> int:
         return len(np.unique(self.patient_ids)) if self.clustered else len(self)
 

@@ -53,7 +53,10 @@ def method_text(model: Model) -> str:
     return text.format(method=name, value=number(model.training.strength, 3))
 
 
-def cohort_text(rows: int, events: int) -> str:
+def cohort_text(rows: int, events: int, patients: int | None = None) -> str:
+    if patients is not None and patients < rows:
+        text = _("{rows:,} rows of {patients:,} patients, {events:,} rows with the outcome")
+        return text.format(rows=rows, patients=patients, events=events)
     return _("{rows:,} patients, {events:,} with the outcome").format(rows=rows, events=events)
 
 

@@ -153,6 +153,8 @@ def _with_sets(table: Table, spec: Spec, changes: Changes) -> tuple[Table, Spec]
         raise Refusal(_("Give --holdout or --holdout-file, not both."))
     if "file" in changes:
         table = refreshed(sets.with_appended_set(table, _as_table(changes["file"])))
+    elif isinstance(changes["holdout"], bool):
+        raise Refusal(_("The held-out share must be between 0 and 1, such as 0.2."))
     elif (share := read_number(str(changes["holdout"]))) is not None:
         table = sets.with_random_set(table, share, spec.workflow.recipe.seed)
     else:

@@ -75,6 +75,13 @@ def predictor(given: str | int, table: Table) -> str:
     return column.name
 
 
+def measurement(given: str | int, table: Table) -> str:
+    column = table.columns[table.find(predictor(given, table))]
+    if column.kind != "number":
+        raise Refusal(_("“{column}” is a category, not a number.").format(column=column.title))
+    return column.name
+
+
 def predictors(given: Several, table: Table) -> tuple[str, ...]:
     return tuple(predictor(column, table) for column in columns(given, table))
 
@@ -102,11 +109,11 @@ def formulas(given: Pairs, table: Table) -> list[tuple[str, str]]:
 
 
 def steps(given: Pairs, table: Table) -> dict[str, float]:
-    return {predictor(column, table): number(size, table) for column, size in pairs(given, table)}
+    return {measurement(column, table): number(size, table) for column, size in pairs(given, table)}
 
 
 def bands(given: Pairs, table: Table) -> dict[str, tuple[float, ...]]:
-    return {predictor(column, table): read_edges(edges) for column, edges in pairs(given, table)}
+    return {measurement(column, table): read_edges(edges) for column, edges in pairs(given, table)}
 
 
 def risk_groups(given: Pairs, table: Table) -> tuple[RiskGroup, ...]:

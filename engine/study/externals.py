@@ -99,7 +99,7 @@ def _decimal(value: float) -> str:
 def source_text(external: ExternalValidation) -> str:
     cohort = external.cohort
     return _("{patients} ({outcome} = {values}). The model was applied as it is, with no refitting.").format(
-        patients=cohort_text(len(cohort), cohort.events),
+        patients=cohort_text(len(cohort), cohort.events, cohort.patient_count),
         outcome=cohort.outcome.title,
         values=listed(cohort.outcome.positive),
     )

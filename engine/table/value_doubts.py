@@ -21,6 +21,7 @@ from .oddities import Oddity, oddities
 from .table import Table
 from .vocabulary import are_synonyms, fold, is_note, means_none, means_unknown, name_words
 
+_WELL_USED = 10  # rows of one category
 _MOST_COMPARED = 60
 _MOST_NOMINAL_CODES = 20
 _DASHES = ("-", "--", "—", "/")
@@ -215,8 +216,18 @@ def _notes(inquiry: Inquiry) -> Iterator[Doubt]:
     """A category's name is saved with the model, so a remark about one patient must not become one unasked."""
     column = inquiry.column
     counts = dict(zip(column.levels.names, column.levels.counts, strict=True))
-    usual = max((len(name) for name, count in counts.items() if count > 2), default=1000)
-    notes = [name for name, count in counts.items() if count <= 2 and len(name) > 1.5 * usual and is_note(name)]
+    common = [name for name, count in counts.items() if count > 2]
+    if not common:
+        return
+    longest, wordy = max(map(len, common)), any(map(is_note, common))
+    notes = [
+        name
+        for name, count in counts.items()
+        if count <= 2 and is_note(name) and (not wordy or len(name) > 1.5 * longest)
+    ]
+    if all(count == 1 or count >= _WELL_USED for count in counts.values()):
+        # Beside well-used categories, one patient's own may be a name, and no model could estimate it anyway.
+        notes += [name for name, count in counts.items() if count == 1 and name not in notes and len(name) > 1]
     if notes and not column.value_labels and len(rows := inquiry.rows_of(notes)):
         message = _("Row {row} of “{column}” holds “{text}”. Is that a remark rather than a category?")
         hint, missing = inquiry.as_missing(notes)

@@ -93,6 +93,14 @@ def test_an_option_that_could_have_no_effect_is_refused(options):
         api.train(clinic(), **options)
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"), [({"step": {"stage": 2}}, "is a category"), ({"holdout": True}, "share")]
+)
+def test_an_option_of_the_wrong_kind_is_refused(options, cause):
+    with pytest.raises(Refusal, match=cause):
+        api.train(clinic(), **options)
+
+
 def test_a_fitted_model_refuses_options_for_fitting():
     with pytest.raises(Refusal, match="cutoff does not apply"):
         api.train(clinic()).evaluate(clinic(), cutoff=0.2)

@@ -65,7 +65,9 @@ def regression(report: Report, subject: Subject) -> None:
     model, effects = analysis.fit.model, analysis.effects
     if analysis.sets[1]:
         report.write(
-            cohort_text(len(analysis.cohort), analysis.cohort.events), lead=lead(_("Development set")), held=True
+            cohort_text(len(analysis.cohort), analysis.cohort.events, analysis.cohort.patient_count),
+            lead=lead(_("Development set")),
+            held=True,
         )
     table = partial(odds_tables.regression_table, model, candidate_effects.of(analysis))
     # After a screen, the two analyses are steps of the work, and a paper gives them in turn.

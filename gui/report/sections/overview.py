@@ -31,16 +31,17 @@ def summary(report: Report, subject: Subject) -> None:
     used = [variable.title for position, variable in enumerate(model.variables) if position not in model.idle]
     texts = [
         _("The model predicts {outcome}. It was built from {cohort}.").format(
-            outcome=model.outcome.event, cohort=cohort_text(development.patient_count, development.events)
-        )
-        if not development.clustered
-        else _("The model predicts {outcome}. It was built from {rows:,} rows of {patients:,} patients.").format(
-            outcome=model.outcome.event, rows=len(development), patients=development.patient_count
+            outcome=model.outcome.event,
+            cohort=cohort_text(len(development), development.events, development.patient_count),
         ),
         _("Its predictors are: {names}.").format(names=listed(used)) if model.theta[1:].any() else "",
     ]
     if held_out:
-        texts.append(_("The validation set has {cohort}.").format(cohort=cohort_text(len(held_out), held_out.events)))
+        texts.append(
+            _("The validation set has {cohort}.").format(
+                cohort=cohort_text(len(held_out), held_out.events, held_out.patient_count)
+            )
+        )
     apparent, validated = (
         f"{name} {with_interval(*assessment.performance.estimates['auc'])}"
         for name, assessment in reversed(analysis.validation.curves.items())

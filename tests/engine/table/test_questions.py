@@ -62,6 +62,7 @@ DOUBTFUL = {
     "abbreviations": ("synonyms", {"x": drawn("Y", "Yes", "No")}),
     "hyphens": ("synonyms", {"x": drawn("non-smoker", "Non smoker", "smoker")}),
     "a misspelling": ("synonyms", {"x": spoilt(drawn("Female", "Male"), "Femal", [4])}),
+    "a name among categories": ("notes", {"x": spoilt(drawn("moderate", "severe"), "张三", [4])}),
     "a remark among categories": ("notes", {"x": spoilt(drawn("left", "right"), "ask Dr Wu on 555 0199", [4])}),
     "ticks": ("gaps", {"x": drawn("√", None)}),
     "ones or blanks": ("gaps", {"x": drawn(1, np.nan)}),
