@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from functools import partial
 from itertools import combinations
 from weakref import WeakKeyDictionary
@@ -227,7 +227,8 @@ def _notes(inquiry: Inquiry) -> Iterator[Doubt]:
     ]
     if all(count == 1 or count >= _WELL_USED for count in counts.values()):
         # Beside well-used categories, one patient's own may be a name, and no model could estimate it anyway.
-        notes += [name for name, count in counts.items() if count == 1 and name not in notes and len(name) > 1]
+        lone = [name for name, count in counts.items() if count == 1 and name not in notes and len(name) > 1]
+        notes += [name for name in lone if not get_close_matches(name, common)]
     if notes and not column.value_labels and len(rows := inquiry.rows_of(notes)):
         message = _("Row {row} of “{column}” holds “{text}”. Is that a remark rather than a category?")
         hint, missing = inquiry.as_missing(notes)
