@@ -13,10 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.analysis import Analysis
-from engine.cohort.typed import parse_value
 from engine.errors import Refusal
 from engine.evaluation.scheme import Scheme
-from engine.model.prediction import predict
+from engine.model.results import predict_typed
 from engine.project import Project
 from engine.reading.opening import blank_table, read_table
 from engine.saving import model_file, project_file, schema
@@ -38,7 +37,7 @@ def cells_of(table):
 
 
 def answer(model, patient):
-    result = predict(model, [parse_value(variable, patient[variable.name]) for variable in model.variables])
+    result = predict_typed(model, [patient[field.name] for field in model.inputs])
     return [result.probability, result.low, result.high, result.cutoff]
 
 
@@ -56,8 +55,14 @@ def test_every_project_format_opens_whole_and_predicts_the_same(version):
     opened = project_file.load_project(FIXTURES / f"format-{version}.ldproj")
     assert [opened.table.text(0, column) for column in range(len(opened.table.columns))] == recorded["first_row"]
     assert opened.table.excluded.tolist() == recorded["excluded"] and opened.spec.note == recorded["note"]
-    for model in (opened.model(), Analysis(opened.table, opened.spec).fit.model):
+    for model in (opened.model(), Analysis(opened.table, opened.spec).model):
         assert answer(model, recorded["patient"]) == pytest.approx(recorded["answer"], abs=1e-7)
+
+
+def test_a_version_1_lasso_keeps_the_interval_that_its_zeroed_predictors_widen():
+    model = model_file.load_model(FIXTURES / "format-1-lasso.ldmodel")
+    result = predict_typed(model, ["45", "2", "Female", "No", "mild", "1"])
+    assert (model.theta == 0).any() and [result.low, result.high] == pytest.approx([0.046348075, 0.205247974])
 
 
 @quick
