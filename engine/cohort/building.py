@@ -1,6 +1,7 @@
 """From a table to its cohort."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -154,11 +155,16 @@ def outcome_in(column: Column, rows: Indices) -> tuple[Outcome, Flags]:
 def variable_at(table: Table, position: int, rows: Indices) -> tuple[Variable, Values]:
     column = table.columns[position]
     formula = standalone(table, position) if column.formula else ""
-    variable = Variable(column.name, (), column.label, column.unit, numeric_codes(column.missing), formula=formula)
+    variable = partial(
+        Variable,
+        column.name,
+        label=column.label,
+        unit=column.unit,
+        missing=numeric_codes(column.missing),
+        formula=formula,
+    )
     if column.kind == "number":
-        return replace(variable, censored=column.censored, aliases=column.aliases), at_rows(
-            column.measurements.values, rows
-        )
+        return variable(censored=column.censored, aliases=column.aliases), at_rows(column.measurements.values, rows)
     levels = column.levels
     codes = at_rows(levels.codes, rows)
     present = [position for position, count in enumerate(tally(codes, len(levels.names))) if count]
@@ -168,4 +174,4 @@ def variable_at(table: Table, position: int, rows: Indices) -> tuple[Variable, V
     places[present] = range(len(present))
     names = tuple(levels.names[position] for position in present)
     aliases = tuple(alias for alias in column.aliases if alias[1] in names)
-    return replace(variable, levels=names, aliases=aliases), per_row(places, codes, -1, np.intp)
+    return variable(levels=names, aliases=aliases), per_row(places, codes, -1, np.intp)

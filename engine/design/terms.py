@@ -85,7 +85,7 @@ def plan_terms(
             _check_count(len(own[first]) * len(own[second]))
             # Products of two spline pieces cost many terms and describe only the corners of the data.
             terms += [pair for pair in product(own[first], own[second]) if not (pair[0].curved and pair[1].curved)]
-    unique = tuple(dict.fromkeys(terms))
+    unique = tuple(dict.fromkeys(terms) if interactions else terms)
     _check_count(len(unique) - 1)
     return unique, knots
 

@@ -1,5 +1,6 @@
 """A column's cells, stored as numbers or as coded text. Either can be viewed as the other."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -32,6 +33,10 @@ def per_row(by_code: Sequence[Any] | NDArray[Any], codes: Codes, empty: Any, dty
     lookup: NDArray[Any] = np.empty(len(by_code) + 1, dtype)
     lookup[:-1], lookup[-1] = by_code, empty
     return lookup[codes]
+
+
+def extremes_of(values: Floats) -> tuple[float, float]:
+    return (float(values[values.argmin()]), float(values[values.argmax()])) if len(values) else (0.0, 0.0)
 
 
 def tally(codes: Codes, size: int) -> list[int]:
@@ -145,8 +150,14 @@ class Numbers:
         return Numbers(self.values[rows], places[kept], self.words.take(kept))
 
     @cached_property
+    def extremes(self) -> tuple[float, float]:
+        """NaN if any value is."""
+        return extremes_of(self.values)
+
+    @property
     def complete(self) -> bool:
-        return bool(np.isfinite(self.values).all())
+        low, high = self.extremes
+        return -math.inf < low and high < math.inf
 
     @property
     def as_numbers(self) -> "Numbers":
@@ -154,7 +165,7 @@ class Numbers:
 
     @cached_property
     def as_coded(self) -> Coded:
-        distinct, codes = _factorise(self.values)
+        distinct, codes = _factorise(self.values, *self.extremes)
         texts = tuple(map(format_number, paced(distinct)))
         if len(self.word_rows):
             codes = codes.astype(np.int32)
@@ -180,10 +191,9 @@ class Spelt(Numbers):
         return Spelt(taken.values, taken.word_rows, taken.words, spellings=self.spellings[rows])
 
 
-def _factorise(values: Floats) -> tuple[list[float], Codes]:
+def _factorise(values: Floats, low: float, high: float) -> tuple[list[float], Codes]:
     if len(values):
         # An outcome has two values, and finding that out needs no sort.
-        low, high = float(values.min()), float(values.max())
         is_high = values == high
         if np.count_nonzero(is_high) + np.count_nonzero(values == low) == len(values):
             return [low, high], is_high.view(np.int8)

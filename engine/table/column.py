@@ -1,7 +1,7 @@
 """One column: its cells, and the settings that say how they are to be understood."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import Literal
@@ -80,6 +80,12 @@ class Column:
     @property
     def caption(self) -> str:
         return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    def as_outcome(self) -> "Column":
+        """Its levels do not depend on its role, so they are not worked out again."""
+        outcome = replace(self, role="outcome")
+        vars(outcome)["levels"] = self.levels
+        return outcome
 
     @cached_property
     def labels(self) -> dict[str, str]:

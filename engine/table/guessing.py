@@ -194,7 +194,7 @@ def _categories_aside(column: Column) -> Aside | None:
 def with_default_roles(columns: Sequence[Column]) -> tuple[Column, ...]:
     chosen = list(columns)
     if (outcome := _default_outcome(columns)) is not None:
-        chosen[outcome] = replace(columns[outcome], role="outcome")
+        chosen[outcome] = columns[outcome].as_outcome()
     if len(columns) == 2 and columns[0].aside in ("row numbers", "follow-up"):
         chosen[0] = replace(columns[0], role="predictor", aside=None)
     if (patient := _repeated_id(columns)) is not None:

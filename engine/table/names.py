@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from ..i18n import N_, _
 from .vocabulary import tidy
@@ -25,6 +26,7 @@ def title_of(name: str) -> str:
     return _("Column {number}").format(number=found[1]) if found else name
 
 
+@lru_cache(4096)
 def name_key(name: str) -> str:
     """What is compared when a name is looked up: not case, width, spaces or underscores."""
     return tidy(name).replace(" ", "").replace("_", "")

@@ -34,12 +34,11 @@ class Oddity:
     corrected: tuple[float, ...] = ()  # of slips
 
 
-def oddities(title: str, values: Floats) -> list[Oddity]:
+def oddities(title: str, values: Floats, low: float, high: float) -> list[Oddity]:
     """`values` has no gaps. A sample and the two extremes clear most columns, so that few are ever sorted."""
-    if len(values) < 10:
+    if len(values) < 10 or (low < 0 and high <= _NINES[0] and not _is_code(low) and not _is_code(high)):
         return []
     sample = np.sort(values[:: len(values) // _SAMPLE + 1])
-    low, high = (float(sample[0]), float(sample[-1])) if len(sample) == len(values) else (values.min(), values.max())
     if low == 0 and high == 1 and sample.searchsorted(0, "right") == sample.searchsorted(1):  # only 0 and 1
         return []
     if not (low == 0 or _is_code(low) or _is_code(high) or _has_nines(sample) or _has_far_values(sample, low, high)):
@@ -61,7 +60,10 @@ def _is_code(value: float) -> bool:
 
 
 def _has_nines(sample: Floats) -> bool:
-    return sample[-1] > 99 and bool((sample.searchsorted(_NINES, "right") - sample.searchsorted(_NINES) > 2).any())
+    thirds = (place + 2 for place in sample.searchsorted(_NINES).tolist())
+    return sample[-1] > 99 and any(
+        third < len(sample) and sample[third] == nines for third, nines in zip(thirds, _NINES, strict=True)
+    )
 
 
 def _has_far_values(sample: Floats, low: float, high: float) -> bool:

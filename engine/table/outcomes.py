@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from .vocabulary import fold, name_words, plain_meanings, tidy
 
@@ -28,6 +29,7 @@ _LEGEND = re.compile(r"(?<![\d.])([01]) ?[=:] ?([^\d,;=()]+)")
 _BARE_ANSWERS = re.compile(r"-?[01]|yes|no|true|false|[yntf是否有无無]")
 
 
+@lru_cache(4096)
 def outcome_likeness(title: str) -> int:
     """How strongly a name suggests the outcome: 3 for "outcome", 2 for "died", 1 for "diagnosis", -1 for "sex"."""
     words = name_words(title)

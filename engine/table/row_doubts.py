@@ -21,6 +21,7 @@ from .value_doubts import Inquiry, in_rows
 from .vocabulary import name_words
 
 _MOST_TALLY_ROWS = 5000
+_MIXED_TOGETHER = 2**15  # rows; so few stay in the cache
 _COUNT_NAME = re.compile(
     r"n|counts?|freq|frequency|number|num|cases|patients|total|weights?|wt|[例人频頻次][数數]|[权權]重"
 )
@@ -76,13 +77,16 @@ def _as_numbers(column: Column) -> Floats:
 
 def _fingerprints(columns: Sequence[Column]) -> Indices:
     """A number for each row, which only equal rows share."""
-    mixed = np.zeros(len(columns[0].cells), np.uint64)
+    prints = np.zeros(len(columns[0].cells), np.uint64)
     for column in columns:
         checkpoint()
-        mixed ^= _as_numbers(column).view(np.uint64)
-        mixed ^= mixed >> np.uint64(32)
-        mixed *= np.uint64(0x9E3779B97F4A7C15)
-    return mixed.view(np.intp)
+        bits = _as_numbers(column).view(np.uint64)
+        for start in range(0, len(prints), _MIXED_TOGETHER):
+            mixed = prints[start : start + _MIXED_TOGETHER]
+            mixed ^= bits[start : start + _MIXED_TOGETHER]
+            mixed ^= mixed >> np.uint64(32)
+            mixed *= np.uint64(0x9E3779B97F4A7C15)
+    return prints.view(np.intp)
 
 
 def _repeats(prints: Indices) -> int:
@@ -121,9 +125,13 @@ def _chance_of_a_tie(values: Floats) -> float:
 def count_column(table: Table, inquiry: Inquiry) -> Iterator[Doubt]:
     """In a table of counts, the other columns hold each combination of a few values once."""
     column = inquiry.column
-    if column.kind != "number" or not 4 <= len(table) <= _MOST_TALLY_ROWS or table.in_role("count") is not None:
+    if column.kind != "number" or not _COUNT_NAME.fullmatch(name_words(column.title)):
         return
-    if not _COUNT_NAME.fullmatch(name_words(column.title)) or not column.measurements.complete:
+    if (
+        not 4 <= len(table) <= _MOST_TALLY_ROWS
+        or table.in_role("count") is not None
+        or not column.measurements.complete
+    ):
         return
     values = column.measurements.values
     others = [other for other in table.columns if other is not column and not other.aside]
@@ -142,6 +150,8 @@ def count_column(table: Table, inquiry: Inquiry) -> Iterator[Doubt]:
 def outcome_twin(table: Table, inquiry: Inquiry) -> Iterator[Doubt]:
     """A column of a few values, each of which occurs with one outcome only."""
     column = inquiry.column
+    if column.kind == "number" and len({value for value in column.measurements.values[:8].tolist() if value >= 0}) > 6:
+        return
     if table.outcome is None or column.name in table.order or inquiry.size < 30 or column.kind == "text":
         return
     outcome = table.columns[table.outcome]

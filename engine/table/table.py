@@ -11,7 +11,7 @@ from ..i18n import _
 from ..limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from .cells import NO_ROWS
 from .column import Column, Role
-from .names import listing, name_key
+from .names import is_made_up, listing, name_key
 from .numbers import DecimalMark
 
 
@@ -59,6 +59,10 @@ class Table:
     accepted: tuple[str, ...] = ()  # "rows" once rows that repeat are known to be different patients
 
     def __len__(self) -> int:
+        return self._rows
+
+    @cached_property
+    def _rows(self) -> int:
         return len(self.columns[0].cells)
 
     def text(self, row: int, column: int) -> str:
@@ -80,22 +84,42 @@ class Table:
         """Positions of the predictors, in the model's order."""
         places = {name: place for place, name in enumerate(self.order)}
         chosen = [index for index, column in enumerate(self.columns) if column.role == "predictor"]
-        return sorted(chosen, key=lambda index: places.get(self.columns[index].name, len(places)))
+        return sorted(chosen, key=lambda index: places.get(self.columns[index].name, len(places))) if places else chosen
 
     def with_columns(self, changed: Mapping[int, Column]) -> Self:
         return replace(self, columns=tuple(changed.get(index, column) for index, column in enumerate(self.columns)))
 
     def named(self, name: str) -> int | None:
         """The one column with this name or label, exactly or but for case and spacing."""
-        for index, column in enumerate(self.columns):
-            if column.name == name:
-                return index
+        if name in self._positions:
+            return self._positions[name]
         key = name_key(name)
-        for attribute in ("name", "title", "caption"):
-            found = [index for index, column in enumerate(self.columns) if name_key(getattr(column, attribute)) == key]
-            if found:
-                return found[0] if len(found) == 1 else None
+        if key in self._positions_by_key:
+            return self._positions_by_key[key]
+        for attribute in ("title", "caption"):
+            if matches := [
+                index for index in self._retitled if name_key(getattr(self.columns[index], attribute)) == key
+            ]:
+                return matches[0] if len(matches) == 1 else None
         return None
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {column.name: index for index, column in reversed(list(enumerate(self.columns)))}
+
+    @cached_property
+    def _positions_by_key(self) -> dict[str, int | None]:
+        """None where several names share the key."""
+        positions: dict[str, int | None] = {}
+        for index, column in enumerate(self.columns):
+            key = name_key(column.name)
+            positions[key] = None if key in positions else index
+        return positions
+
+    @cached_property
+    def _retitled(self) -> list[int]:
+        """The columns that can be shown under something other than their name."""
+        return [index for index, each in enumerate(self.columns) if each.label or each.unit or is_made_up(each.name)]
 
     def find(self, column: str | int) -> int:
         """The position from 0 of a column given by its name or its position from 1."""

@@ -13,7 +13,7 @@ from ..arrays import Flags, Indices
 from ..i18n import _, ngettext
 from . import edits
 from .asking import Answer, Doubt
-from .cells import NO_ROWS, per_row
+from .cells import NO_ROWS, Numbers, per_row
 from .column import Column
 from .names import listing, quoted, sentences, shortened
 from .numbers import format_number, read_number
@@ -96,7 +96,10 @@ def measurement_doubts(inquiry: Inquiry) -> Iterator[Doubt]:
         return
     values = column.measurements.values
     if column not in _oddities:
-        _oddities[column] = oddities(column.title, values if column.measurements.complete else values[values == values])
+        known = column.cells.as_numbers
+        if known.values is not values or not known.complete:
+            known = Numbers(values[values == values])
+        _oddities[column] = oddities(column.title, known.values, *known.extremes)
     for oddity in _oddities[column]:
         if len(rows := inquiry.rows(np.isin(values, oddity.values))):
             yield _odd_values(inquiry, oddity, rows)
