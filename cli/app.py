@@ -48,17 +48,16 @@ def run(arguments: list[str]) -> int:
 
 @contextmanager
 def _progress_bar() -> Iterator[None]:
-    """On a terminal, for work that lasts more than a second."""
+    """On a terminal, for work that lasts more than a second. Where the share done is not known, the clock moves."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield
         return
     from tqdm import tqdm
 
-    with tqdm(total=1, delay=1, leave=False, miniters=0, bar_format="{percentage:3.0f}% {bar}") as bar:
+    with tqdm(total=1, delay=1, leave=False, miniters=0, bar_format="{percentage:3.0f}% {bar} {elapsed}") as bar:
 
         def show(fraction: float | None) -> None:
-            if fraction is not None:
-                bar.update(fraction - bar.n)
+            bar.update(0 if fraction is None else fraction - bar.n)
 
         with listening(show):
             yield

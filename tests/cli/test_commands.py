@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+import time
 import zipfile
 
 import numpy as np
@@ -10,8 +11,9 @@ import pytest
 import statsmodels.formula.api as smf
 from sklearn.metrics import roc_auc_score
 
-from cli.app import run
+from cli.app import _progress_bar, run
 from engine import ROOT
+from engine.progress import checkpoint
 
 EXAMS, CLINIC = ROOT / "data" / "two-exams.txt", ROOT / "data" / "chest-pain-clinic.csv"
 FRAME = pd.read_csv(EXAMS, names=["a", "b", "y"])
@@ -145,3 +147,13 @@ def test_an_unconverged_fit_is_shown_but_not_saved(logitdesk, tmp_path):
     assert logitdesk(*options)["findings"][0]["code"] == "not_converged"
     assert "not converged" in logitdesk(*options, "--save", tmp_path / "m.ldmodel", status=2)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_terminal_shows_that_long_work_goes_on_even_where_its_share_is_unknown(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with _progress_bar():
+        checkpoint()
+        assert not capsys.readouterr().err
+        time.sleep(1.05)
+        checkpoint()
+        assert "00:0" in capsys.readouterr().err
