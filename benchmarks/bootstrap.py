@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from engine import api
 
@@ -12,20 +13,25 @@ from .cohorts import cohort
 from .harness import OURS, Row, against_fastest, duration, timed
 from .training import AGREEMENT
 
-GOAL = 25
-VALIDATE = "validate(lrm(y ~ ., cohort, x = TRUE, y = TRUE), B = 1000)"
+# With `bw`, rms prints its selection, and approximates each step by Wald's tests where we refit.
+VALIDATE = "{{ capture.output(indexes <- validate(lrm(y ~ ., cohort, x = TRUE, y = TRUE), {})); indexes }}"
 FIGURES = 'result["B", "index.orig"], result["Dxy", "index.corrected"] / 2 + 0.5'
 
 
 def rows() -> Iterator[Row]:
-    work, frame = "Validate 768×8, 1,000 resamples", cohort(768, 8)
-    validate = partial(api.validate, frame, outcome="y", bootstrap=1000)
+    # The two draw different resamples, and with selection they can also choose different predictors.
+    yield _row("Validate 768×8, 1,000 resamples", cohort(768, 8), 25, "B = 1000", (AGREEMENT, 0.005), bootstrap=1000)
+    work, options = "Backward selection in 200 resamples, 1,000×20", {"bootstrap": 200, "select": "backward"}
+    yield _row(work, cohort(1000, 20), 3, "B = 200, bw = TRUE", (0.015, 0.03), **options)
+
+
+def _row(work: str, frame: pd.DataFrame, goal: float, arguments: str, within: tuple[float, float], **options) -> Row:
+    """`within` is how closely the apparent Brier score and the corrected AUC must agree."""
+    validate = partial(api.validate, frame, outcome="y", **options)
     if not has_package("rms"):
-        yield Row(work, duration(timed(validate)[0]), "R with rms is absent", f"{GOAL}×")
-        return
-    ours, theirs, (brier, corrected_auc) = race_r(validate, "rms", frame, VALIDATE, FIGURES)
+        return Row(work, duration(timed(validate)[0]), "R with rms is absent", f"{goal}×")
+    ours, theirs, (brier, corrected_auc) = race_r(validate, "rms", frame, VALIDATE.format(arguments), FIGURES)
     result = validate()
-    np.testing.assert_allclose(result.apparent.brier, brier, rtol=0, atol=AGREEMENT)
-    # The two draw different resamples.
-    np.testing.assert_allclose(result.validated.auc, corrected_auc, rtol=0, atol=0.005)
-    yield against_fastest(work, {OURS: ours, "rms::validate": theirs}, GOAL)
+    np.testing.assert_allclose(result.apparent.brier, brier, rtol=0, atol=within[0])
+    np.testing.assert_allclose(result.validated.auc, corrected_auc, rtol=0, atol=within[1])
+    return against_fastest(work, {OURS: ours, "rms::validate": theirs}, goal)
