@@ -120,7 +120,8 @@ def fit_statistics(model: Model) -> FitStatistics:
     ratio = 2 * (training.log_likelihood - null)
     nagelkerke = (1 - _exp(-ratio / training.rows)) / -math.expm1(2 * null / training.rows)
     statistic, test = training.penalised_ratio if training.method == "firth" else max(ratio, 0), None
-    if has_inference(model) and statistic is not None:
+    # The likelihood takes a patient's repeated rows for independent evidence.
+    if has_inference(model) and statistic is not None and training.patients == training.rows:
         lost, freedom = _imputed_slopes(model)
         test = ChiSquare((1 - lost) * statistic, len(model.theta) - 1, freedom)
     return FitStatistics(test, 2 * (training.freedom - training.log_likelihood), nagelkerke)

@@ -40,7 +40,7 @@ def highest_peak(likelihood: Objective) -> Peak:
 
 
 def nearest_peak(likelihood: Objective, start: Floats) -> Solution:
-    """A quick fit for a resample, climbed only from `start`, (terms,): the whole cohort's peak.
+    """A quick fit for an imputed copy, climbed only from `start`, (terms,): the first copy's peak.
 
     `likelihood` has one member, and may have weights. If that climb fails, the null model is tried.
     """

@@ -72,15 +72,16 @@ def estimate_copies(
     later = replace(recipe, strength=first.objective.ridge or first.objective.lasso) if first.search else recipe
     for copy in islice(completions.in_place_of(expansion.cohort), 1, None):
         checkpoint(len(estimates) / len(completions))
-        if estimates[-1].separation:
+        if estimates[-1].separation and not first.separation:
             continue  # rather than break, so that the first copy is put back
         with subtask():
-            if recipe.method == "firth":
+            if first.method == "firth":
                 own = firth_near(copy, _matrix(design, copy), first.solution.theta[0])
+                own = replace(own, separation=first.separation)
             else:
                 own = estimate(copy, Learnt(_matrix(design, copy), (), (), None), later)
         estimates.append(replace(own, objective=first.objective))
-    if separation := estimates[-1].separation:
+    if (separation := estimates[-1].separation) and not first.separation:
         again = estimate_copies(completions, expansion, Recipe(penalty="firth"), trace)
         return tuple(replace(each, separation=separation) for each in again)
     return tuple(estimates)

@@ -92,6 +92,9 @@ class Completions(Sequence[Cohort]):
             yield first
             write((imputation + 1) % len(self))
 
+    def at_most(self, count: int) -> Self:
+        return replace(self, imputations=min(self.imputations, count))
+
     @cached_property
     def joint(self) -> Joint:
         return self.learnt or Joint.of(self.observed)

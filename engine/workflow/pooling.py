@@ -1,11 +1,12 @@
 """Rubin's rules: one result from the imputed copies of a cohort."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Square
+from ..arrays import Floats, Indices, Square
+
+COPIES_AGREE = 1e-9  # a relative increase in variance that is as good as none
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +33,17 @@ def between_covariance(thetas: Floats) -> Floats:
     return np.asarray(centred.T @ centred * (1 + 1 / len(thetas)) / (len(thetas) - 1))
 
 
-def pool_chi_squares(statistics: Floats, freedom: int) -> tuple[float, float]:
-    """One χ² and its p from one χ² per copy, by the D2 rule of Li, Meng, Raghunathan and Rubin."""
+def pool_chi_squares(statistics: Floats, freedom: Indices) -> tuple[Floats, Floats]:
+    """Each test's χ² and p, from χ²s by copy and test, by the D2 rule of Li, Meng, Raghunathan and Rubin."""
     from scipy.special import chdtrc, chdtri, fdtrc
 
     statistics, copies = np.maximum(statistics, 0), len(statistics)
-    increase = (1 + 1 / copies) * float(np.sqrt(statistics).var(ddof=1)) if copies > 1 else 0.0
-    mean = float(statistics.mean())
-    if increase < 1e-9:
-        return mean, float(chdtrc(freedom, mean))
-    ratio = max(mean / freedom - (copies + 1) / (copies - 1) * increase, 0) / (1 + increase)
-    p = float(fdtrc(freedom, math.pow(freedom, -3 / copies) * (copies - 1) * (1 + 1 / increase) ** 2, ratio))
-    return min(float(chdtri(freedom, p)), freedom * ratio), p
+    mean = statistics.sum(axis=0) / copies
+    if copies == 1:
+        return mean, chdtrc(freedom, mean)
+    increase = (1 + 1 / copies) * np.sqrt(statistics).var(axis=0, ddof=1)
+    ratio = np.maximum(mean / freedom - (copies + 1) / (copies - 1) * increase, 0) / (1 + increase)
+    denominator = freedom ** (-3 / copies) * (copies - 1) * (1 + 1 / np.maximum(increase, COPIES_AGREE)) ** 2
+    agree = increase < COPIES_AGREE
+    p = np.where(agree, chdtrc(freedom, mean), fdtrc(freedom, denominator, ratio))
+    return np.where(agree, mean, np.minimum(chdtri(freedom, p), freedom * ratio)), p

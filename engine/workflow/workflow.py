@@ -23,8 +23,6 @@ from .recipe import Recipe
 from .selection import NothingSelected, Selection, Stage
 from .trace import Trace
 
-SELECTION_CELLS = 2**22  # selection holds its copies all at once, so a large cohort gives it only a few
-
 
 @dataclass(frozen=True, eq=False)
 class Lessons:
@@ -87,8 +85,7 @@ class Workflow:
         """The steps that follow imputation."""
         candidates, stages = completions.observed, tuple[Stage, ...]()
         if self.selection.chain:
-            count = max(SELECTION_CELLS // (len(candidates) * len(candidates.variables)), 3)
-            stages = self.selection.learn(completions[:count], self.recipe)
+            stages = self.selection.learn(completions, self.recipe)
         selected = candidates.positions(stages[-1].remaining) if stages else range(len(candidates.variables))
         expansion = expand_copies(completions.with_predictors(selected), self.recipe)
         if trace:

@@ -7,6 +7,8 @@ from scipy.stats import chi2
 from engine import api
 from engine.errors import Refusal
 from engine.model.fitting import fit
+from engine.workflow import stepwise
+from engine.workflow.imputation import Completions
 from engine.workflow.recipe import Recipe
 from engine.workflow.selection import Selection
 from engine.workflow.workflow import Workflow
@@ -45,14 +47,37 @@ def plain_backward(frame, y, p, forced):
 def test_backward_elimination_takes_the_steps_of_a_plain_loop(seed):
     frame, y = candidates(seed)
     p, forced = (None, 0.1)[seed % 2], ("b",) * (seed > 3)
-    (stage,) = Selection(("backward",), p, forced).learn([cohort_of(frame, y)], Recipe())
+    (stage,) = Selection(("backward",), p, forced).learn(Completions(cohort_of(frame, y)), Recipe())
     expected = plain_backward(frame, y, p, forced)
     assert [(move.predictor, move.statistic) for move in stage.moves if move.dropped] == expected != []
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_no_likelihood_ratio_is_below_the_bound_that_spares_a_refit(seed):
+    x, y = draw(60, 4, seed)
+    full, terms = logit_fit(x, y), np.column_stack([np.ones(60), x])
+    reach = np.sqrt(np.vecdot(terms @ np.asarray(full.cov_params()), terms).max())
+    least = stepwise._least_ratio(np.asarray(full.tvalues)[None, 1:] ** 2, reach[None])[0]
+    ratios = np.array([2 * (full.llf - logit_fit(np.delete(x, column, axis=1), y).llf) for column in range(4)])
+    assert (least <= ratios).all() and (least > ratios / 5).all()
+
+
+def test_imputed_copies_give_the_same_steps_held_together_or_in_turn(monkeypatch):
+    frame, y = candidates(4, 300)
+    frame = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1).assign(y=y)
+
+    def moves():
+        model = api.train(frame, select="backward", imputations=3, as_is="all")
+        return model.analysis.fit.lessons.stages[0].moves, model.coefficients.estimate.tolist()
+
+    together = moves()
+    monkeypatch.setattr(stepwise, "HELD_CELLS", 1)
+    assert moves() == together and len(together[0]) > 1
+
+
 def test_the_screen_has_likelihood_ratio_p_values():
     frame, y = candidates(1)
-    (stage,) = Selection(("univariable",)).learn([cohort_of(frame, y)], Recipe())
+    (stage,) = Selection(("univariable",)).learn(Completions(cohort_of(frame, y)), Recipe())
     expected = [chi2.sf(*plain_test(frame[[name]], y, name)) for name in frame]
     assert [move.p for move in stage.moves] == pytest.approx(expected, abs=1e-7)
     assert list(stage.remaining) == [name for name, p in zip(frame, expected, strict=True) if p < 0.05]
@@ -70,7 +95,7 @@ def test_a_chain_narrows_and_the_model_is_refitted_without_a_penalty():
 def test_a_separating_predictor_stays_although_walds_test_sees_nothing_in_it():
     frame, y = candidates(3)
     cohort = cohort_of(frame.assign(sign=(y == 1) & (np.arange(len(y)) % 2 == 0)), y)
-    assert "sign" in Selection(("backward",)).learn([cohort], Recipe())[0].remaining
+    assert "sign" in Selection(("backward",)).learn(Completions(cohort), Recipe())[0].remaining
 
 
 def test_an_interaction_leaves_with_either_of_its_predictors():
@@ -97,3 +122,16 @@ def test_selection_from_noise_validates_as_noise():
         areas.append((result.apparent.auc, result.validated.auc))
     apparent, validated = np.mean(areas, axis=0)
     assert apparent > 0.62 and abs(validated - 0.5) < 0.04
+
+
+@pytest.mark.parametrize("kind", ["univariable", "backward"])
+def test_repeating_every_patients_row_adds_no_evidence(kind):
+    frame, y = candidates(1)
+    once = frame.assign(patient=np.arange(len(y)), y=y)
+    single, repeated = (
+        api.train(rows, patient="patient", select=kind, as_is="all") for rows in (once, once.loc[once.index.repeat(8)])
+    )
+    moves, same = (model.analysis.fit.lessons.stages[0].moves for model in (single, repeated))
+    assert [(move.predictor, move.dropped) for move in same] == [(move.predictor, move.dropped) for move in moves]
+    assert [move.p for move in same] == pytest.approx([move.p for move in moves], abs=1e-5)
+    assert single.statistics.likelihood_ratio.p < 0.05 and repeated.statistics.likelihood_ratio is None
