@@ -10,25 +10,20 @@ from ..cohort.cohort import Cohort
 from ..errors import Refusal
 from ..i18n import _
 from ..model.model import Adjustment, Model
+from ..model.new_patients import ExternalCohort
 from ..model.origin import Publication
 from ..model.prediction import cautions, logit_limits, too_large
-from ..solvers.objective import logit
+from ..model.track_record import TrackRecord
+from ..model.trust import SOUND_INTERCEPT
+from ..model.unranged import with_spans
+from ..ranking import SURE, Ranking
+from ..solvers.objective import logit, sigmoid
 from ..solvers.recalibration import fit_line
-from ..workflow.cutoff import CutoffRule
 from ..workflow.folds import clusters_of
 from .performance import Assessment, assess
 
 # The figures of a track record that no longer hold once every risk is shifted.
-LEVEL_OF_RISK = (
-    "brier",
-    "sensitivity",
-    "specificity",
-    "intercept",
-    "intercept_low",
-    "intercept_high",
-    "mean_shift",
-    "curve_error",
-)
+LEVEL_OF_RISK = ("brier", "intercept", "intercept_low", "intercept_high", "mean_shift")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +33,11 @@ class ExternalValidation:
     logits: Floats
     assessment: Assessment
     out_of_range: int  # patients with a value that the model never saw
+
+    @property
+    def with_local_ranges(self) -> Model:
+        """What every update starts from: an input that had no range takes these patients'."""
+        return with_spans(self.model, self.cohort.spans) if isinstance(self.cohort, ExternalCohort) else self.model
 
     @property
     def may_be_training(self) -> bool:
@@ -85,12 +85,16 @@ def with_new_intercept(external: ExternalValidation) -> Model:
 
 
 def _on_line(external: ExternalValidation, line: Floats, uncertainty: Floats) -> Model:
-    """The logit becomes a + b·logit. The line's uncertainty is added to the model's, which errs on the wide side."""
-    model, cohort = external.model, external.cohort
+    """The logit becomes a + b·logit. The line's uncertainty is added to the model's, which errs on the wide side.
+
+    The cut-off is set by its own rule on these patients, so only a stated probability keeps its value.
+    """
+    model, cohort = external.with_local_ranges, external.cohort
     basis = np.column_stack([np.eye(len(model.theta))[0], model.theta])
     covariance = None if model.covariance is None else line[1] ** 2 * model.covariance + basis @ uncertainty @ basis.T
     adjustment = Adjustment("recalibrated", cohort.events / len(cohort), len(cohort))
-    return replace(_adjusted(model, basis @ line, adjustment), covariance=covariance, track_record=None)
+    cutoff = float(model.cutoff_rule.learn(Ranking(line[0] + line[1] * external.logits[None], cohort.diseased))[0])
+    return replace(_adjusted(model, basis @ line, cutoff, adjustment), covariance=covariance, track_record=None)
 
 
 def prevalence_of(model: Model) -> float | None:
@@ -104,6 +108,7 @@ def prevalence_of(model: Model) -> float | None:
 def at_prevalence(model: Model, prevalence: float, original: float | None = None) -> Model:
     """For a model from case-control data: the same ranking, with risks for a population of this prevalence.
 
+    The cut-off moves with the risks, so that every call stays, unless it is a stated probability.
     `original` is the prevalence in the model's own study, for a model that does not know it.
     """
     current = prevalence_of(model)
@@ -113,14 +118,23 @@ def at_prevalence(model: Model, prevalence: float, original: float | None = None
         raise Refusal(_("This model does not say what share of its own patients had the outcome. Give it with --from."))
     if not (0 < prevalence < 1 and 0 < current < 1):
         raise Refusal(_("The prevalence must be between 0 and 1, such as 0.05."))
-    theta = model.theta.copy()
-    theta[0] += logit(prevalence) - logit(current)
+    theta, shift = model.theta.copy(), logit(prevalence) - logit(current)
+    theta[0] += shift
+    stated = model.cutoff_rule.kind == "fixed"
+    cutoff = model.cutoff if stated else float(np.clip(sigmoid(np.array(logit(model.cutoff) + shift)), SURE, 1 - SURE))
+    record = model.track_record and _after_shift(model.track_record, same_calls=not stated)
+    return replace(_adjusted(model, theta, cutoff, Adjustment("prevalence", prevalence)), track_record=record)
+
+
+def _after_shift(record: TrackRecord, same_calls: bool) -> TrackRecord:
     outdated: dict[str, Any] = dict.fromkeys(LEVEL_OF_RISK)
-    record = model.track_record and replace(model.track_record, **outdated)
-    return replace(_adjusted(model, theta, Adjustment("prevalence", prevalence)), track_record=record)
+    if not same_calls:
+        outdated |= {"sensitivity": None, "specificity": None}
+    # A curve that strayed though the risks were right on average has a shape that no shift mends.
+    if abs(record.intercept or 0) > SOUND_INTERCEPT:
+        outdated["curve_error"] = None
+    return replace(record, **outdated)
 
 
-def _adjusted(model: Model, theta: Floats, adjustment: Adjustment) -> Model:
-    """The cut-off keeps its value, which is now simply a stated probability."""
-    rule = CutoffRule("fixed", model.cutoff)
-    return replace(model, theta=theta, cutoff_rule=rule, adjustments=(*model.adjustments, adjustment))
+def _adjusted(model: Model, theta: Floats, cutoff: float, adjustment: Adjustment) -> Model:
+    return replace(model, theta=theta, cutoff=cutoff, adjustments=(*model.adjustments, adjustment))

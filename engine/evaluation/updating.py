@@ -17,7 +17,6 @@ from ..model.track_record import RecordKind
 from ..progress import checkpoint, subtask
 from ..solvers.objective import sigmoid
 from ..solvers.recalibration import fit_intercept, fit_line
-from ..workflow.cutoff import CutoffRule
 from ..workflow.folds import patients_of
 from ..workflow.gaps import Gaps
 from ..workflow.recipe import Recipe
@@ -59,7 +58,7 @@ def updated(external: ExternalValidation, kind: UpdateKind) -> Update:
     if kind == "refit":
         return _refitted(external)
     if kind == "none":
-        tested = _with_record(external.model, external, external.assessment, "external")
+        tested = _with_record(external.with_local_ranges, external, external.assessment, "external")
         return Update(tested, external.assessment, _losses(external.logits[None], external.cohort))
     model = recalibrated(external) if kind == "slope" else with_new_intercept(external)
     if (held := _cross_validated_line(external, kind == "slope")) is None:
@@ -132,24 +131,23 @@ class _Recalibration:
 
 def _cross_validated_line(external: ExternalValidation, sloped: bool) -> HeldOut | None:
     cohort = replace(external.cohort, variables=(Variable("logit"),), columns=(external.logits,), incomplete=None)
-    rule = CutoffRule("fixed", external.model.cutoff)
     try:
         splits = scheme_of(cohort).splits(cohort)
         assert isinstance(splits, Partitions)
-        return cross_validate(Resampler(_Recalibration(sloped), cohort), splits, rule)
+        return cross_validate(Resampler(_Recalibration(sloped), cohort), splits, external.model.cutoff_rule)
     except Refusal:
         return None
 
 
 def _refitted(external: ExternalValidation) -> Update:
     """The same predictors and shapes, with nothing else taken from the old coefficients."""
-    old = external.model
+    old = external.with_local_ranges
     cohort = external.cohort.with_predictors([at for at in range(len(old.variables)) if at not in old.idle])
     for variable, codes in zip(cohort.variables, cohort.columns, strict=True):
         if variable.levels and len(absent := np.setdiff1d(np.arange(len(variable.levels)), codes)):
             message = _("No patient here has “{levels}” for “{column}”, so its effect cannot be refitted.")
             raise Refusal(message.format(levels=listed(variable.levels[at] for at in absent), column=variable.title))
-    workflow = Workflow(old.recipe if old.fitted else Recipe(), CutoffRule("fixed", old.cutoff), gaps=Gaps("impute"))
+    workflow = Workflow(old.recipe if old.fitted else Recipe(), old.cutoff_rule, gaps=Gaps("impute"))
     full = fit(cohort, workflow.by_newton())
     validation = validate(full, replace(scheme_of(cohort), repeats=None))
     assert validation.predictions

@@ -32,6 +32,7 @@ from .prediction import (
     span_text,
     too_large,
 )
+from .unranged import ABSURD, absurd_rows
 
 MATTERS = 0.1  # a change in the logit, which is about a tenth of a small risk
 
@@ -81,7 +82,7 @@ def predict_typed(model: Model, texts: Sequence[str], extrapolate: bool = False)
         raise RefusedPatient(problems)
     outcome = results(model, entries, extrapolate, impute=True)
     if obstacles := outcome.obstacles:
-        confirmable = all(obstacle.finding.code == "far_out_of_range" for obstacle in obstacles)
+        confirmable = all(obstacle.finding.code in ("far_out_of_range", ABSURD) for obstacle in obstacles)
         raise RefusedPatient([(obstacle.inputs, obstacle.finding.message) for obstacle in obstacles], confirmable)
     prediction = outcome.prediction(0)
     if np.isnan(prediction.values).sum() > 1:
@@ -102,14 +103,18 @@ def results(model: Model, entries: Sequence[Values], extrapolate: bool = False, 
         ]
     blocked = _any_of(obstacles, len(entries[0]))
     limits = _limits(model, columns, ~blocked)
+    absurd = absurd_rows(model, columns, limits[0])
     if not extrapolate:
         obstacles += _slips(model, entries, columns, limits[0], ~blocked)
+        blocked = _any_of(obstacles, len(blocked))
+        obstacles += [Obstacle(suspect.finding, rows & ~blocked, suspect.inputs) for suspect, rows in absurd]
         blocked = _any_of(obstacles, len(blocked))
     obstacles.append(Obstacle(Finding("too_large", too_large()), np.isnan(limits[0]) & ~blocked, ()))
     limits[:, blocked] = np.nan
     risks = Risks(*map(sigmoid, limits))
     notes = [
         *cautions(model, columns, list(_outside(model, entries, columns))),
+        *((suspect.finding, rows) for suspect, rows in absurd),
         *_other_texts(model, entries),
         *(
             (Finding("missing_value", imputed_text(field)), flags)

@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from ..formatting import listed, percent
+from ..formatting import listed, percent, threshold
 from ..i18n import _
 from ..table.names import sentences
 from .inference import Z, likelihood_ratio
@@ -63,7 +63,20 @@ def strength_of(model: Model) -> FitStrength:
 
 def judge(model: Model) -> list[Judgement]:
     fit = strength_of(model) if model.fitted else None
-    return [aspect(model.track_record, fit) for aspect in (discrimination, calibration, calls)]
+    record = model.track_record
+    return [discrimination(record, fit), calibration(record, fit), _unchecked_cutoff(model) or calls(record, fit)]
+
+
+def _unchecked_cutoff(model: Model) -> Judgement | None:
+    """The risks were moved past a stated cut-off, and nobody has counted its calls since."""
+    checked = model.track_record is not None and model.track_record.sensitivity is not None
+    if checked or not model.adjustments or model.cutoff_rule.kind != "fixed":
+        return None
+    warning = _(
+        "The cut-off of {cutoff} has not been checked at a prevalence of {prevalence}. It may miss most cases or "
+        "raise many false alarms, so do not rely on the positive or negative call."
+    ).format(cutoff=threshold(model.cutoff), prevalence=threshold(model.adjustments[-1].prevalence))
+    return Judgement("caution", _("Not validated"), warning=warning)
 
 
 def discrimination(record: TrackRecord | None, fit: FitStrength | None) -> Judgement:

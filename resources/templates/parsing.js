@@ -1,7 +1,7 @@
 // What is typed into a field, read by the rules of engine/table/numbers.py and engine/cohort/typed.py.
 "use strict";
 
-const { model, words, narrow } = JSON.parse(document.getElementById("data").textContent);
+const { model, guard, words, narrow } = JSON.parse(document.getElementById("data").textContent);
 
 class Refusal extends Error {}
 

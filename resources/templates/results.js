@@ -75,6 +75,14 @@ function slips(entries, values, logit) {
   return [...ofInputs, ...ofDerived];
 }
 
+// Without a range, only an absurd logit gives a slip away. The inputs behind the largest term are marked.
+function absurdities(values, logit) {
+  if (!guard.suspects.length || !(Math.abs(logit) > guard.absurdLogit)) return [];
+  const terms = encode(values);
+  const sizes = guard.suspects.map(({ term }) => Math.abs(model.theta[term] * terms[term]));
+  return [guard.suspects[sizes.indexOf(Math.max(...sizes))]];
+}
+
 function rangeCautions(entries, values) {
   const outside = model.inputs.map(({ span }, at) => isOutside(span, entries[at]));
   const derived = model.variables.filter(
@@ -103,12 +111,15 @@ function predictTyped(texts, extrapolate = false) {
   const logit = Number.isFinite(limits.logit) ? limits.logit : NaN;
   const far = extrapolate ? [] : slips(entries, values, logit);
   if (far.length) throw new RefusedPatient(far, true);
+  const absurd = absurdities(values, logit);
+  if (absurd.length && !extrapolate) throw new RefusedPatient(absurd, true);
   if (Number.isNaN(logit)) throw new RefusedPatient([{ inputs: [], message: words.tooLarge }]);
 
   const [probability, low, high] = [logit, limits.low, limits.high].map((each) => (each === null ? null : sigmoid(each)));
   const gaps = values.filter((value) => value === null).length;
   const messages = [
     ...rangeCautions(entries, values),
+    ...absurd.map(({ message }) => message),
     ...otherTexts(entries),
     ...missed.map((at) => model.inputs[at].imputed),
     ...(low !== null && low < model.cutoff && model.cutoff <= high ? [words.closeCall] : []),

@@ -130,9 +130,8 @@ def test_random_patients_of_every_kind_of_model(page, show, kind):
             return chance.choice(["120/80", "150 / 90 mmHg", "1200/80", "high"])
         if field.levels or field.is_yes_or_no:
             return chance.choice([*field.levels, *["other", "IV"] * (field.kind == "text")] or "01")
-        return (
-            f"{chance.uniform(field.span.low, field.span.high) * chance.choice([1, 1, 1, 1, 1.4, 18, 1 / 18, 0]):.4g}"
-        )
+        low, high = (field.span.low, field.span.high) if field.span else (1, 12)
+        return f"{chance.uniform(low, high) * chance.choice([1, 1, 1, 1, 1.4, 18, 1 / 18, 0]):.4g}"
 
     patients = [list(map(value, model.inputs)) for _ in range(80)]
     assert {"refused", "out_of_range"} <= assert_same_answers(page, model, patients, extrapolate=False)
