@@ -100,7 +100,9 @@ KINDS = {
     "published": published,
     "points": points,
     "entered": lambda: api.enter(EQUATION, values={"age": "30 to 90", "marker": "0.2 to 9", "stage": "I,II,III"}).model,
-    "unranged": lambda: api.enter(EQUATION.replace("ln(marker)", "marker"), values={"stage": "I,II,III"}).model,
+    "unranged": lambda: (
+        api.enter(EQUATION.replace("ln(marker)", "marker"), values={"age": "30 to 90", "stage": "I,II,III"}).model
+    ),
     "card": lambda: (
         api.points(clinic(), outcome="y", predictors=NAMES[:4], as_is="all", folds=3, repeats=1).model.model
     ),

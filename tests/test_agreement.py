@@ -124,13 +124,13 @@ def test_every_face_gives_the_scored_files_answer(qtbot, capsys, pages, tmp_path
 
 
 def test_the_calculator_gives_a_confirmed_absurd_risk_with_its_caution(pages, tmp_path):
-    model, patient = model_of_kind("unranged"), ["400", "2", "I"]
+    model, patient = model_of_kind("unranged"), ["60", "160", "I"]
     write_calculator(model, tmp_path / "page.html")
     pages[0].open(tmp_path / "page.html")
     shown, expected = pages[0].run(f"predictTyped({json.dumps(patient)}, true)"), predict_typed(model, patient, True)
     assert shown["probability"] == pytest.approx(expected.probability, abs=1e-12)
     assert [caution["message"] for caution in shown["cautions"]] == [each.message for each in expected.findings]
-    assert "no range for age" in expected.findings[-1].message
+    assert "no range for marker" in expected.findings[-1].message
 
 
 NAMES = ("age", "marker", "smoker", "stage")

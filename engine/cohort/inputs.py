@@ -68,8 +68,11 @@ class Span:
             return True
         if self.two_valued or self.quartiles is None or len(values) < FEWEST_TO_JUDGE:
             return False
+        lower, upper = self.quartiles
+        if 2 * np.count_nonzero((values < lower / SLIP_RATIO) | (values > SLIP_RATIO * max(upper, 0))) < len(values):
+            return False  # most values would have to be so far off, and counting is quicker than finding quartiles
         # A range that reaches down to zero also holds every value in a larger unit.
-        (lower, upper), (here_lower, here_upper) = self.quartiles, np.quantile(values, (0.25, 0.75))
+        here_lower, here_upper = np.quantile(values, (0.25, 0.75))
         return bool(0 < SLIP_RATIO * here_upper < lower or 0 < SLIP_RATIO * upper < here_lower)
 
     def outside(self, values: Values) -> Flags:
