@@ -7,6 +7,8 @@ from pathlib import Path, PurePath
 
 from PyInstaller.depend.bindepend import get_imports
 
+from cli.commands import SUMMARIES
+
 from .. import ROOT
 from . import shrink
 
@@ -16,7 +18,12 @@ Entry = tuple[str, str, str]
 DATA = [(ROOT / folder, folder) for folder in ("resources", "data", "docs")] + [(ROOT / "LICENSE", ".")]
 
 # Imported by name, or from compiled code, where PyInstaller cannot see it.
-HIDDEN_IMPORTS = ["narwhals.stable.v2", "python_calamine", "xlsxwriter"]
+HIDDEN_IMPORTS = [
+    "narwhals.stable.v2",
+    "python_calamine",
+    "xlsxwriter",
+    *(f"cli.commands.{name}" for name in SUMMARIES),
+]
 
 EXCLUDED_MODULES = [
     *("_hashlib", "_ssl", "curses", "pydoc_data", "readline", "setuptools", "sqlite3", "ssl", "tkinter"),

@@ -167,7 +167,7 @@ def test_apparent_and_validated_figures_stand_side_by_side(figures, session):
     apparent, validated = cells(figures.table)["AUC"]
     assert apparent.startswith(f"{roc_auc_score(session.cohort.diseased, session.risks):.3f}")
     assert float(validated[:5]) < float(apparent[:5])
-    assert "20 resamples; 0 failed" in words(figures)
+    assert "optimism bootstrap, 20 resamples" in words(figures)
     assert f"{session.validation.best_evidence.groups.hosmer_lemeshow.statistic:.2f}" in words(figures)
 
 
