@@ -31,7 +31,7 @@ def start(arguments: list[str]) -> None:
 
 
 def test(arguments: list[str]) -> None:
-    debian.install("chromium", "firefox-esr", "poppler-utils", "r-base-core")
+    debian.install("chromium", "firefox-esr", "poppler-utils", "r-base-core", "r-cran-glmnet")
     run(python_with("test"), "-m", "pytest", *arguments, env={"QT_QPA_PLATFORM": "offscreen", **os.environ})
 
 

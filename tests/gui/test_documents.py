@@ -5,12 +5,13 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
 from engine.reading.examples import EXAMPLES
 from engine.saving.model_file import load_model
 from engine.saving.project_file import load_project, save_project
 from engine.table.edits import set_cell
+from gui.dialogs.intended_use import IntendedUseDialog
 from tests.gui.driving import (
     DATA,
     answer,
@@ -218,7 +219,7 @@ def test_a_half_typed_cell_is_in_the_model_that_is_saved(qtbot, window, session,
     qtbot.keyClick(table, Qt.Key.Key_F2)
     type_into(qtbot, table.findChild(QLineEdit), "5", then=None)
     command(qtbot, window, "File", "Save model…")
-    asking = dialog(qtbot, QDialog)
+    asking = dialog(qtbot, IntendedUseDialog)
     next(each for each in asking.findChildren(QPushButton) if each.property("role") == "primary").click()
     give_path(qtbot, tmp_path / "a.ldmodel")
     settle(qtbot, session)
