@@ -43,7 +43,7 @@ def _works(count: int, width: int, folder: Path) -> dict[str, Work]:
         "Three splines": partial(train, spline="x0,x1,x2"),
         "Ridge with λ tuned": partial(train, penalty="ridge"),
         "Lasso with λ tuned": partial(train, penalty="lasso"),
-        "Odds ratios, alone and adjusted": model.odds_ratios,
+        "Train, and odds ratios alone and adjusted": lambda: train().odds_ratios(),
         "Default validation": validate,
         "Default validation after separation": partial(api.validate, separated, outcome="y"),
         "Default validation with λ tuned": partial(validate, penalty="ridge"),

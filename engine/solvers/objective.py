@@ -138,7 +138,10 @@ class Objective:
             return lasso_step(theta, gradient, hessian, self.lasso * self.penalised)
 
         def hessian_of(terms: Indices) -> Floats:
-            return hessian[np.arange(len(terms))[:, None, None], terms[:, :, None], terms[:, None, :]]
+            parts = np.empty((*terms.shape, terms.shape[1]))
+            for part, whole, chosen in zip(parts, hessian, terms, strict=True):
+                part[:] = whole.take(chosen, axis=0).take(chosen, axis=1)
+            return parts
 
         return screened_lasso_step(theta, gradient, hessian_of, self.lasso * self.penalised)
 
@@ -150,12 +153,12 @@ class Objective:
         if not ((bend > LEAST_BEND * expected_bend) & (expected_bend > 0)).all():
             return hessian
 
-        def outer(vector: Floats, length: Floats) -> Floats:
-            return vector[:, :, None] * (vector / length[:, None])[:, None, :]
-
         # What changed the curvature along the step has mostly changed it in the other directions too, if less.
-        others = (hessian - outer(expected, expected_bend)) * np.sqrt(bend / expected_bend)[:, None, None]
-        return np.asarray(others + outer(turn, bend))
+        scale = np.sqrt(bend / expected_bend)
+        vectors, factors = np.stack([turn, expected], axis=1), np.stack([1 / bend, -scale / expected_bend], axis=1)
+        corrected = vectors.mT @ (vectors * factors[:, :, None])
+        corrected += hessian * scale[:, None, None]
+        return np.asarray(corrected)
 
     def take(self, members: Flags) -> Self:
         return replace(self, weights=None if self.weights is None else self.weights[members])
