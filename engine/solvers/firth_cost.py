@@ -20,6 +20,7 @@ from .objective import Objective, log_loss
 NEGLIGIBLE_VARIANCE = 1e-20  # such a patient adds nothing to the information
 WORTH_THINNING = 0.7  # share of the patients
 WHITENED_TOGETHER = 1024  # patients; so few stay in the cache
+BAND = 48  # terms; whitening is triangular, so a band of them needs none of the later ones
 NO_INFORMATION = 1e-20  # a Cholesky pivot at which the penalty is as good as infinite
 REMEMBERED_STEPS = 12
 MOST_TRIALS = 40  # lengths of one step
@@ -61,10 +62,12 @@ def firth_point(likelihood: Objective, theta: Floats) -> FirthPoint:
     def penalty_gradient(block: Floats, rows: slice) -> Sums:
         """Σ h·(p − ½)·x, where the leverage h is the variance times xᵀI⁻¹x."""
         informing, pull = _informing(block, variances[rows], pulls[rows])
-        lengths = np.empty_like(pull)
+        lengths = np.zeros_like(pull)
         for start in range(0, len(pull), WHITENED_TOGETHER):
-            white = whiten @ informing[:, start : start + WHITENED_TOGETHER]
-            lengths[start : start + WHITENED_TOGETHER] = np.einsum("ij,ij->j", white, white)
+            patients = slice(start, start + WHITENED_TOGETHER)
+            for first in range(0, len(whiten), BAND):
+                white = whiten[first : first + BAND, : first + BAND] @ informing[: first + BAND, patients]
+                lengths[patients] += np.einsum("ij,ij->j", white, white)
         return (informing.dot(pull * lengths),)
 
     loss, gradient, information = matrix.total(likelihood_sums)
