@@ -90,19 +90,20 @@ class _Tally:
         self._patients: Indices | None = clusters_of(cohort)
         self.first: Assessment | None = None
         self.rounds: list[Measures] = []
-        self.placement_sums, self.times_placed = np.zeros((2, len(cohort)))
+        self.placement_sums, self.times_placed = np.zeros(len(cohort)), np.zeros(len(cohort), np.int16)
 
     def add(self, logits: Floats, cutoffs: Floats, placed: Floats) -> None:
         checkpoint()
         self.placement_sums += np.nan_to_num(placed)
         self.times_placed += ~np.isnan(placed)
         seen = ~np.isnan(logits)
-        logits, diseased, cutoffs = logits[seen], self._diseased[seen], cutoffs[seen]
+        rows = slice(None) if seen.all() else seen  # a slice copies nothing
+        logits, diseased, cutoffs = logits[rows], self._diseased[rows], cutoffs[rows]
         if diseased.all() or not diseased.any():
             return
         if self.first is None:
             self.first = assess(
-                logits, diseased, cutoffs, False, None if self._patients is None else self._patients[seen]
+                logits, diseased, cutoffs, False, None if self._patients is None else self._patients[rows]
             )
             self.rounds.append({name: value[None] for name, value in self.first.measures.items()})
         else:
