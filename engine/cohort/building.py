@@ -142,9 +142,9 @@ def outcome_in(column: Column, rows: Indices) -> tuple[Outcome, Flags]:
     events = np.count_nonzero(diseased)
     if events in (0, len(rows)):
         message = (
-            _("Every usable row has the disease, going by “{column}”. Patients with and without it are needed.")
+            _("Every usable row has the event, going by “{column}”. Patients with and without it are needed.")
             if events
-            else _("No usable row has the disease, going by “{column}”. Patients with and without it are needed.")
+            else _("No usable row has the event, going by “{column}”. Patients with and without it are needed.")
         )
         raise Refusal(message.format(column=column.title))
     names = column.levels.names

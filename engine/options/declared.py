@@ -28,7 +28,7 @@ class Options(TypedDict, total=False):
     outcome: Annotated[Column | None, Option("outcome", "choices.outcome", "COL",
         N_("the column to predict"))]
     positive: Annotated[Several | None, Option("outcome", "choices.positive", "VALUE[,VALUE]",
-        N_("the values that mean disease"), read.texts)]
+        N_("the values that mean the event"), read.texts)]
     predictors: Annotated[Several | None, Option("columns", "choices.predictors", "COL[,COL]",
         N_("default: all but IDs, names and dates"), read.columns)]
     categorical: Annotated[Several | None, Option("columns", "choices.categorical", "COL[,COL]",
