@@ -16,7 +16,6 @@ from .i18n import _, language
 from .model.findings import doubts
 from .model.model import Model
 from .model.prediction import GRAVE, disclaimer
-from .model.unranged import guard_for_calculator
 
 TEMPLATES = RESOURCES / "templates"
 PAGE_LANGUAGES = {"en": "en", "zh_CN": "zh-Hans", "zh_TW": "zh-Hant"}
@@ -46,7 +45,7 @@ def write_calculator(model: Model, path: Path) -> None:
             about=about(model),
             fields=list(map(_field, model.inputs)),
             labels=_labels(model),
-            data=calculator_data(model) | {"guard": guard_for_calculator(model)},
+            data=calculator_data(model),
         )
     )
     with replacing(path) as stream:

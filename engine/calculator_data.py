@@ -20,6 +20,7 @@ from .model.inference import Z
 from .model.lacking import for_calculator
 from .model.model import Model
 from .model.origin import PointsScore
+from .model.unranged import guard_for_calculator
 from .table.missing import missing_ranges, numeric_codes
 from .table.numbers import NARROW, read_number
 
@@ -27,7 +28,7 @@ Data = dict[str, Any]
 
 
 def calculator_data(model: Model) -> Data:
-    return {"model": _model(model), "words": _words(model), "narrow": NARROW}
+    return {"model": _model(model), "guard": guard_for_calculator(model), "words": _words(model), "narrow": NARROW}
 
 
 def _model(model: Model) -> Data:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Flags, Values
+from ..cohort.inputs import FEWEST_TO_JUDGE
 from ..cohort.matching import ColumnMap, Patients, patients_in
 from ..errors import Refusal
 from ..i18n import _, ngettext
@@ -17,7 +18,7 @@ from ..table.export import write_table
 from ..table.names import sentences
 from ..table.table import Table
 from .model import Model
-from .new_patients import FEWEST_TO_JUDGE, refuse_other_units
+from .new_patients import refuse_mostly_absurd, refuse_other_units
 from .origin import PointsScore
 from .prediction import call, total_points
 from .results import Results, can_impute, imputes_by_default, results
@@ -113,7 +114,10 @@ def score_rows(
     if not extrapolate and len(table) >= FEWEST_TO_JUDGE:
         refuse_other_units(patients)
     impute = imputes_by_default(model) if impute is None else impute
-    return ScoredRows(patients, results(model, patients.columns, extrapolate, impute))
+    scores = results(model, patients.columns, extrapolate, impute)
+    if len(table) >= FEWEST_TO_JUDGE:
+        refuse_mostly_absurd(patients, scores, ~patients.faulty)
+    return ScoredRows(patients, scores)
 
 
 def write_scored(table: Table, rows: ScoredRows, path: Path) -> None:

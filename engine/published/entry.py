@@ -70,7 +70,9 @@ def entered_model(text: str, **details: Unpack[Details]) -> Model:
     outcome = Outcome(column, ("1",), ("0",), "" if column else event or _("Outcome"), event)
     publication = Publication(equation.text, details.get("citation", ""))
     model = build(equation, inputs, outcome, publication)
-    rule = CutoffRule("fixed", 0.5 if (cutoff := details.get("cutoff")) in (None, "") else _risk(str(cutoff))[0])
+    rule = (
+        CutoffRule() if (cutoff := details.get("cutoff")) in (None, "") else CutoffRule("fixed", _risk(str(cutoff))[0])
+    )
     example = _example(model, _by_input(equation, details.get("example", {})), details.get("example_risk"))
     model = replace(model, origin=replace(publication, example=example), cutoff=rule.value, cutoff_rule=rule)
     return replace(model, title=details.get("title", ""), note=details.get("note", ""))

@@ -88,7 +88,7 @@ def ready_made_risks(table: Table, name: str | int, choices: Choices, percent: b
     summand = Variable(f"logit({column.name})", formula=formula)
     model = published_model(outcome, [risk], 0, [(summand, 1.0)], Publication(formula))
     cutoff = CutoffRule().for_prevalence(float(diseased.mean()))
-    model = replace(model, cutoff=cutoff, cutoff_rule=CutoffRule("fixed", cutoff), title=column.title)
+    model = replace(model, cutoff=cutoff, cutoff_rule=CutoffRule(), title=column.title)
     return model, Reading(outcome, ((column.name, column.name),), choices)
 
 

@@ -42,6 +42,11 @@ class PrevalenceDialog(QDialog):
             "The result is saved as a new model. Its cut-off stays at {cutoff}, "
             "so the patients who are called positive will change."
         ).format(cutoff=threshold(model.cutoff))
+        if model.cutoff_rule.kind != "fixed":
+            cutoff = _(
+                "The result is saved as a new model. Its cut-off moves with the risks, "
+                "so the same patients are called positive."
+            )
         names = [_("In the model's own study (%)")] * (known is None) + [_("Prevalence (%)")]
         self._fields, self._meaning = [with_name(QLineEdit(), name) for name in names], label(role="muted", wrap=True)
         for field in self._fields:

@@ -61,3 +61,9 @@ def test_an_update_for_a_rarer_outcome_finds_cases_or_says_that_it_does_not(kind
 
 def test_a_recalibration_without_a_record_leaves_a_stated_cutoff_unchecked():
     assert UNCHECKED in warnings(recalibrated(trained(cutoff=0.3).evaluate(patients(-4.5, seed=2)).external))
+
+
+def test_a_published_models_cutoff_moves_unless_it_was_given():
+    assert api.enter("-1 + 2*marker").at_prevalence(0.01, 0.5).model.cutoff == pytest.approx(0.01)
+    stated = api.enter("-1 + 2*marker", cutoff=0.5).at_prevalence(0.01, 0.5).model
+    assert stated.cutoff == 0.5 and UNCHECKED in warnings(stated)

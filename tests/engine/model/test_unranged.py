@@ -98,3 +98,10 @@ def test_every_update_takes_missing_ranges_from_the_local_patients(ward, tmp_pat
     assert kind == "refit" or (age.low, age.high) == (18, 100)
     with pytest.raises(RefusedPatient, match="glucose is far outside"):
         predict_typed(model, ["60", "110", "No"])
+
+
+def test_scoring_refuses_a_file_that_is_mostly_absurd(paper, ward):
+    ward.loc[:199, "glucose"] *= 18
+    with pytest.raises(OtherUnit, match="glucose"):
+        paper.predict(ward)
+    assert paper.predict(ward, extrapolate=True).probability.notna().all()
