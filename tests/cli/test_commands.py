@@ -157,3 +157,9 @@ def test_a_terminal_shows_that_long_work_goes_on_even_where_its_share_is_unknown
         time.sleep(1.05)
         checkpoint()
         assert "00:0" in capsys.readouterr().err
+
+
+def test_json_is_ascii_so_that_any_console_can_pipe_it(capsys):
+    assert run(["train", str(EXAMS), "--json", "--language", "zh_CN", "--iterations", "1"]) == 0
+    output = capsys.readouterr().out
+    assert output.isascii() and not json.loads(output)["findings"][0]["message"].isascii()

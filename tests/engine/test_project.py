@@ -1,5 +1,7 @@
 """Named models, what an analysis reuses, and options applied to a project."""
 
+from dataclasses import replace
+
 import pytest
 
 from engine import api
@@ -10,7 +12,7 @@ from engine.options.declared import declared
 from engine.project import Project
 from engine.reading.opening import read_table
 from engine.saving.project_file import load_project, save_project
-from engine.table.edits import add_rows, delete_column
+from engine.table.edits import add_rows, delete_column, delete_rows
 from engine.workflow.cutoff import CutoffRule
 from engine.workflow.recipe import Recipe
 from tests.engine.cohorts import RECORDED, clinic
@@ -114,3 +116,11 @@ def test_every_option_sets_a_part_that_is_applied():
 @pytest.mark.parametrize(("events", "cutoff"), [(100, 0.5), (200, 0.5), (99, 0.33), (7, 0.023), (299, 0.9967)])
 def test_the_default_cutoff(events, cutoff):
     assert CutoffRule().for_prevalence(events / 300) == pytest.approx(cutoff)
+
+
+def test_a_saved_model_lasts_until_the_table_or_the_workflow_changes():
+    project = Project.of(TABLE, trained=True)
+    project = replace(project, saved_models={"Model 1": project.model()})
+    assert project.with_spec(project.spec.changed(note="For adults")).analysis().saved_model
+    assert project.with_table(delete_rows(TABLE, range(100))).model().training.rows == 200
+    assert project.with_spec(project.spec.changed(recipe=Recipe(strength=5))).model().training.method == "ridge"

@@ -128,3 +128,10 @@ def test_nothing_is_learnt_from_the_validation_set():
 def test_impossible_sets_are_refused(options, cause):
     with pytest.raises(Refusal, match=cause):
         api.train(clinic(), **options)
+
+
+def test_stray_text_declared_missing_stays_out_of_the_model():
+    frame = clinic().astype({"marker": object})
+    frame.loc[:1, "marker"] = "call 555-0100", 999
+    model = api.train(frame, missing=["marker=call 555-0100", "marker=999"]).model
+    assert model.variables[1].missing == ("999",)
