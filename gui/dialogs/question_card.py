@@ -14,7 +14,7 @@ from engine.table.names import shortened
 from engine.table.numbers import Censoring, DecimalMark, format_number, is_ambiguous, read_censored, read_number
 from engine.table.table import Table
 from gui.dialogs.column_settings import DiseaseValues, text_field
-from gui.dialogs.evidence import Histogram, rows_in_words
+from gui.dialogs.evidence import evidence, rows_in_words
 from gui.widgets.basics import Choice, button, column, holding, label, restyle, row, scrolling, tip
 
 MOST_CANDIDATES = 4
@@ -74,7 +74,7 @@ class QuestionCard(QFrame):
         if isinstance(question, Doubt) and len(question.rows):
             words.addWidget(label(rows_in_words(question.rows), "muted"))
         if isinstance(question, Doubt) and question.column is not None:
-            histogram = Histogram(self._table.columns[question.column], question.rows)
+            histogram = evidence(self._table.columns[question.column], question.rows)
             entry.addWidget(histogram, alignment=Qt.AlignmentFlag.AlignVCenter)
         words.addLayout(answers)
         return holding(entry, "card")

@@ -13,10 +13,10 @@ from engine.i18n import _
 from engine.table.asking import Change
 from engine.table.table import Table
 from gui.pages.data.formula_field import FormulaField
-from gui.pages.data.histogram import Histogram
 from gui.pages.data.profiles import Profile
 from gui.session import Session
 from gui.widgets.basics import button, column, form, holding, label, row, with_name
+from gui.widgets.histogram import Bars, Histogram
 
 PAUSE_MS = 150
 
@@ -38,7 +38,8 @@ class FormulaEditor(QWidget):
         self.name = with_name(QLineEdit(placeholderText=name_hint), _("Name"))
         self.field = FormulaField(title, example)
         self.fields = form((title, self.field), (_("Name"), self.name))
-        self.message, self.result, self.histogram = label(role="error", wrap=True), label(wrap=True), Histogram()
+        self.message, self.result = label(role="error", wrap=True), label(wrap=True)
+        self.histogram = Histogram(180, 44)
         self.submit_button, self.cancel_button = button("", self.submit, "primary"), button(_("Cancel"), self.reset)
         functions = button(_("Functions"), lambda: None)
         functions.setMenu(self.field.function_menu())
@@ -98,7 +99,7 @@ class FormulaEditor(QWidget):
         self.field.mark(None)
         self._say(preview.caution)
         self.result.setText("\n".join(preview.lines))
-        self.histogram.show_profile(preview.profile)
+        self.histogram.show_bars(Bars(preview.profile.counts if preview.profile else ()))
 
     def _refused(self, refusal: Refusal) -> None:
         self._submitting = False

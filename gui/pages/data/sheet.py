@@ -5,6 +5,7 @@ from enum import IntEnum
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QToolTip
@@ -14,13 +15,14 @@ from engine.formatting import percent
 from engine.i18n import N_, _, ngettext
 from engine.table.cells import NO_ROWS
 from gui.dialogs.column_settings import ROLES
-from gui.pages.data.histogram import bar_at, paint_histogram
 from gui.pages.data.profiles import Profile
 from gui.table.model import LEFT, RIGHT, ROOT, Index, Role, heading
 from gui.theme import colours, font
 from gui.widgets.basics import tip
+from gui.widgets.histogram import Bars
 
 LINE_HEIGHT = 29
+MOST_MARKED = 100_000  # more would slow each repaint
 
 
 class Field(IntEnum):
@@ -89,6 +91,13 @@ class SheetModel(QAbstractTableModel):
         return None
 
 
+def _marked_counts(profile: Profile, marked: Indices) -> list[int]:
+    if not (any(profile.counts) and 0 < len(marked) <= MOST_MARKED and marked.max() < len(profile.column.cells)):
+        return []
+    bars = profile.bars_of(np.setdiff1d(marked, profile.excluded, assume_unique=True))
+    return list(map(int, np.bincount(bars[bars >= 0])))
+
+
 class Histograms(QStyledItemDelegate):
     def __init__(self, sheet: "VariableSheet") -> None:
         super().__init__(sheet)
@@ -96,7 +105,8 @@ class Histograms(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        paint_histogram(painter, self._sheet.visualRect(index), self._sheet.profiles[index.row()], self._sheet.marked)
+        profile = self._sheet.profiles[index.row()]
+        Bars(profile.counts, _marked_counts(profile, self._sheet.marked)).paint(painter, self._sheet.visualRect(index))
 
 
 class VariableSheet(QTableView):
@@ -184,9 +194,8 @@ class VariableSheet(QTableView):
         return super().viewportEvent(event)
 
     def _bar_at(self, index: QModelIndex, x: float) -> int | None:
-        return (
-            bar_at(self.profiles[index.row()], self.visualRect(index), x) if index.column() == Field.HISTOGRAM else None
-        )
+        bars = Bars(self.profiles[index.row()].counts)
+        return bars.at(self.visualRect(index), x) if index.column() == Field.HISTOGRAM else None
 
     def _follow_link(self, index: QModelIndex, bar: int | None) -> None:
         profile = self.profiles[index.row()]

@@ -12,9 +12,9 @@ from engine.cohort.building import build_cohort
 from engine.errors import Refusal
 from engine.reading.opening import read_table
 from engine.table.edits import set_cell
-from gui.dialogs.evidence import Histogram
 from gui.dialogs.import_preview import ImportDialog
 from gui.dialogs.prompts import present
+from gui.widgets.histogram import Histogram
 from tests.gui.driving import click, dialog, named, pick, settle, type_into, words
 
 AWKWARD = "grade,crp,sex,age\n" + "".join(
@@ -135,9 +135,9 @@ def test_one_card_gathers_the_questions_with_their_evidence(qtbot, session, prev
     frame.loc[[4, 9], "sbp"], frame.loc[2, "chol"] = 0, 999
     shown, results = preview(frame.to_csv(index=False))
     assert "Please decide: 3 questions" in words(shown) and "Rows: 5, 10" in words(shown)
-    zeros, code, sexes = shown.findChildren(Histogram)
-    assert (zeros.counts[zeros.doubted].tolist(), zeros.counts.sum(), code.captions[1]) == ([2], 60, "999")
-    assert (sexes.captions, sexes.doubted.tolist()) == (["Female", "M", "Male"], [False, True, False])
+    zeros, code, sexes = (each.bars for each in shown.findChildren(Histogram))
+    assert (list(filter(None, zeros.marked)), sum(zeros.counts), code.captions[1]) == ([2], 60, "999")
+    assert (sexes.captions, list(map(bool, sexes.marked))) == (["Female", "M", "Male"], [False, True, False])
     for answer in ("Treat the codes in all 2 columns as missing", "Merge them"):
         click(qtbot, shown, answer)
         settle(qtbot, session)
