@@ -40,7 +40,8 @@ class Driver:
         self.window = MainWindow(self.session)
         self.window.resize(1366, 706)
         self.window.show()
-        self.window.prepare_workspace()
+        self.window.prepare_pages()
+        self.pause(0.2)
 
     @property
     def canvas(self) -> Canvas:
@@ -141,12 +142,16 @@ class Driver:
         return max(self.pause(0.05), self.settle())
 
     def cancel_time(self, lane: str, start: Action) -> float:
+        """Until that work has stopped, whatever else goes on. Work that ends before it can be cancelled takes 0."""
+        tasks = self.session.tasks
         self.settle()
         start()
         self.pause(0.25)
+        if not tasks.busy(lane):
+            return 0.0
         began = time.perf_counter()
-        self.session.tasks.cancel(lane)
-        self.until(lambda: self.session.tasks.idle)
+        tasks.cancel(lane)
+        self.until(lambda: not tasks.running(lane))
         return time.perf_counter() - began
 
     def heavy_actions(self, path: Path) -> dict[str, Action]:

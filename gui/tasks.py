@@ -107,6 +107,10 @@ class Tasks(QObject):
     def busy(self, lane: str) -> bool:
         return lane in self._wanted
 
+    def running(self, lane: str) -> bool:
+        """Unlike `busy`, this holds until abandoned work has stopped."""
+        return lane in self._workers
+
     @property
     def idle(self) -> bool:
         return not self._wanted and not self._workers
