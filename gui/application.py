@@ -40,6 +40,7 @@ def run_window(path: Path | None, language: str | None) -> int:
     def loaded(_result: None) -> None:
         gc.freeze()  # the libraries' objects live for good; scanning them again would stall the window
         window.prepare_workspace()
+        QTimer.singleShot(0, window, window.prepare_pages)
 
     window.session.tasks.start("libraries", _load_libraries, loaded)
     if path:

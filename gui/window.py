@@ -1,5 +1,6 @@
 """The main window. It lays out its parts, and shows the one that suits what is open."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from gui.workspace import Workspace
 
 MOST_PREDICTORS_ON_A_PLANE = 2
+FIRST_PAGES = ("train", "data", "patients")  # those that a file opens on
+PAUSE_MS = 10
 
 
 class MainWindow(QMainWindow):
@@ -68,6 +71,7 @@ class MainWindow(QMainWindow):
             part.deleteLater()
         apply_preferences()
         self._build()
+        QTimer.singleShot(PAUSE_MS, self.pages, self.prepare_pages)
 
     def prepare_workspace(self) -> "Workspace":
         if self.workspace is None:
@@ -78,6 +82,12 @@ class MainWindow(QMainWindow):
             self.workspace.turned.connect(self._offer_table_actions)
             self.menus.edit.aboutToShow.connect(self._offer_table_actions)
         return self.workspace
+
+    def prepare_pages(self, pages: tuple[str, ...] = FIRST_PAGES) -> None:
+        """Make these ahead of their first look, and let the window answer between one and the next."""
+        if pages:
+            self.prepare_workspace().page(pages[0]).ensurePolished()
+            QTimer.singleShot(PAUSE_MS, self.pages, partial(self.prepare_pages, pages[1:]))
 
     def go_to(self, page: str, section: str = "") -> None:
         self.prepare_workspace().go_to(page, section)

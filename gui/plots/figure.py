@@ -1,6 +1,6 @@
 """A plot in the window: with its title, a sentence on how to read it, and a menu to copy or save it."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication, QImage
@@ -26,9 +26,7 @@ class Figure(QWidget):
         self._tasks, self.name = tasks, name
         self.drawing: Drawing | None = None
         self._own_style: FigureStyle | None = None
-        self.plot = Plot(colours())
-        self.plot.setMinimumHeight(height)
-        self.plot.setAccessibleName(name)
+        self._height = height
         self.caption = label(caption, "muted", wrap=True)
         self.export_button = icon_button("picture", _("Copy or save the picture"))
         self.export_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -38,10 +36,21 @@ class Figure(QWidget):
         menu.addAction(_("Size, font and colour…"), self.choose_style)
         self.export_button.setMenu(menu)
         self.heading = row(*([label(name, "heading")] if titled else []), None, self.export_button, spacing=4)
-        layout = column(self.heading, self.plot, self.caption, spacing=2)
-        layout.setStretchFactor(self.plot, 1)
-        self.setLayout(layout)
+        self._column = column(self.heading, self.caption, spacing=2)
+        self.setLayout(self._column)
         self.caption.setVisible(bool(caption))
+
+    @cached_property
+    def plot(self) -> Plot:
+        """Made on first use: plots are slow to make, and a page may have nothing to draw yet."""
+        plot = Plot(colours())
+        plot.setMinimumHeight(self._height)
+        plot.setAccessibleName(self.name)
+        self._column.insertWidget(1, plot, 1)
+        if self.isVisible():
+            plot.show()
+            self._column.activate()
+        return plot
 
     def show_drawing(self, drawing: Drawing | None) -> None:
         self.drawing = drawing

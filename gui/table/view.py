@@ -3,7 +3,7 @@
 from bisect import bisect_left
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import (
     QFontMetrics,
     QKeyEvent,
@@ -38,6 +38,16 @@ MOVES = (
 )
 
 
+class _RowNumbers(QHeaderView):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self.setSectionsClickable(True)
+
+    def sizeHint(self) -> QSize:
+        """Its width is set. Qt would measure two hundred numbers at each change of layout."""
+        return QSize(self.minimumWidth(), 0)
+
+
 class PatientsView(QTableView):
     chose = Signal(object)  # rows, ascending
 
@@ -51,6 +61,7 @@ class PatientsView(QTableView):
         self._early_keys: list[QKeyEvent] = []
         self.headings = Headings()
         self.setHorizontalHeader(self.headings)
+        self.setVerticalHeader(_RowNumbers())
         self.setModel(self.patients)
         self.setAccessibleName(_("Patients"))
         self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)

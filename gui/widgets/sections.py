@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QTabBar, QTabWidget, QWidget
 
@@ -16,10 +16,8 @@ Section = tuple[str, str, Callable[[], QWidget]]  # an id, a title, and what mak
 class Lazy(QWidget):
     """Its content is built on first use, which keeps opening a file quick. In the Tab key's order it follows `lead`."""
 
-    def __init__(self, make: Callable[[], QWidget], lead: QWidget, soon: bool = False) -> None:
-        """With `soon`, it is built just after it is shown, so that the page around it need not wait."""
+    def __init__(self, make: Callable[[], QWidget], lead: QWidget) -> None:
         super().__init__()
-        self._soon = soon
         self._make, self._lead, self._holder = make, lead, column()
         self._content: QWidget | None = None
         self.setLayout(self._holder)
@@ -34,12 +32,6 @@ class Lazy(QWidget):
         return self._content
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self._soon:
-            QTimer.singleShot(1, self, self._fill)
-        else:
-            self._fill()
-
-    def _fill(self) -> None:
         self.content.show()
 
     def _order_tab_stops(self) -> None:

@@ -44,6 +44,7 @@ def window(qtbot, session):
     window.resize(1366, 706)
     window.show()
     qtbot.waitExposed(window)
+    window.prepare_pages()  # as the application does
     yield window
     session.tasks.shut_down()
     session.close_document()

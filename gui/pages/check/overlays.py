@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.evaluation.performance import Assessment
 from engine.i18n import _
-from gui.pages.check.curves import fixed_figure
+from gui.plots.figure import Figure
 from gui.plots.performance import draw_calibration, draw_decision, draw_roc
 from gui.tasks import Tasks
 from gui.widgets.basics import row
@@ -19,7 +19,7 @@ class Overlays(QWidget):
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
         names = _("ROC curve"), _("Calibration"), _("Decision curve")
-        self.figures = [fixed_figure(tasks, name, height=HEIGHT) for name in names]
+        self.figures = [Figure(tasks, name) for name in names]
         layout = row(spacing=16)
         for figure in self.figures:
             layout.addWidget(figure, 1)
@@ -37,5 +37,6 @@ class Overlays(QWidget):
                 partial(draw_decision, curves=curves),
             )
             for figure, drawing in zip(self.figures, drawings, strict=True):
+                figure.plot.setFixedHeight(HEIGHT)
                 figure.show_drawing(drawing if curves else None)
         self.setVisible(bool(curves))

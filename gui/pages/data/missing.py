@@ -61,8 +61,7 @@ class MissingPanel(Panel):
         self.train = button(_("Train to see what imputation changes"), session.train)
         self.comparison, self.gaps, self.completeness, self.values = (ReadoutView() for _view in range(4))
         self.patterns = Figure(session.tasks, _("Pattern of missing values"))
-        self.imputed = Figure(session.tasks, _("Distribution of imputed values"), height=220)
-        self.imputed.plot.setFixedHeight(220)
+        self.imputed = Figure(session.tasks, _("Distribution of imputed values"))
         self.predictor = Choice(_("Predictor"), letters=14)
         self.predictor.activated.connect(self._draw_imputed)
         self.imputed.heading.insertWidget(2, self.predictor)
@@ -120,6 +119,7 @@ class MissingPanel(Panel):
             self._draw_imputed()
 
     def _draw_imputed(self) -> None:
+        self.imputed.plot.setFixedHeight(220)
         self.imputed.show_drawing(partial(draw_imputed, values=self._predictors[self.predictor.currentIndex()]))
 
     def _policy_chosen(self) -> None:

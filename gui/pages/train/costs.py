@@ -25,6 +25,7 @@ class CostPanel(Panel):
         for place, widget in enumerate((self.replay, self.scrubber, self.step)):
             self.figure.heading.insertWidget(place, widget, 100 * (widget is self.scrubber))
         self.setLayout(column(self.figure))
+        self.figure.show_drawing(None)  # makes its plot now, and not in the same turn as the main one
         self.follow(session.data_changed, session.fit_changed, session.playback.runs_changed)
         session.playback.moved.connect(self._moved)
 

@@ -23,7 +23,6 @@ from gui.session import Session
 from gui.widgets.basics import button, column, holding, label, row, scrolling
 from gui.widgets.folds import Folds
 from gui.widgets.notice import Message, Notices
-from gui.widgets.sections import Lazy
 
 COST_HEIGHT = 144
 
@@ -54,7 +53,7 @@ class TrainingPanel(Panel):
         buttons = row(self.train, self.stop)
         buttons.setStretch(0, 2)
         buttons.setStretch(1, 1)
-        self.notices, self.costs = Notices(), Lazy(partial(CostPanel, session), self.stop, soon=True)
+        self.notices, self.costs = Notices(), CostPanel(session)
         self.costs.setFixedHeight(COST_HEIGHT)
         self.answer = button(_("Answer on the Data page"), lambda: session.go_to("data"), "primary")
         self.tiles = [_Tile(), _Tile()]
