@@ -30,7 +30,7 @@ def forest_height(effects: Sequence[Effect]) -> int:
     return height_for(lines_of(effects))
 
 
-def draw_forest(plot: Plot, effects: Sequence[Effect]) -> None:
+def draw_forest(plot: Plot, effects: Sequence[Effect], beside_table: bool = False) -> None:
     theme, lines = plot.theme, lines_of(effects)
     plot.set_legend([(("o", theme.muted), _("Univariable")), (("s", theme.accent), _("Multivariable"))])
     columns = [
@@ -43,7 +43,7 @@ def draw_forest(plot: Plot, effects: Sequence[Effect]) -> None:
             [each.reference[1] for each in lines],
         ),
     ]
-    Forest(plot, lines, columns)
+    Forest(plot, lines, columns, beside_table)
 
 
 def subgroup_forest_height(result: SubgroupEffects) -> int:

@@ -1,6 +1,7 @@
 """Forest plots of odds ratios."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,6 +21,7 @@ ROW, HEADER, FOOTER, LEGEND = 24, 20, 42, 26
 GAP = 16
 NARROWEST_FIELD = 170  # columns of text give way, first to last, rather than squeeze the plot below this
 WIDEST = math.log(100)  # an interval that reaches further from 1 ends in an arrow
+UNIT = re.compile(r"(?<=\S)\s*[(（][^()（）]*[)）](?=[,，])")
 RATIO_TICKS = (1, 10, 0.1, 100, 0.01, 2, 0.5, 5, 0.2, 20, 0.05, 50, 0.02)
 
 
@@ -35,11 +37,12 @@ def ratio_column(heading: str, column: Sequence[LogOdds | None], references: Seq
 
 
 class Forest(Sheet):
-    """Each line's label, its marks, and then `columns`."""
+    """Each line's label, its marks, and then `columns`. The last of them stays, unless a table `beside` it has them."""
 
-    def __init__(self, plot: Plot, lines: Sequence[Line], columns: Sequence[TextColumn]) -> None:
+    def __init__(self, plot: Plot, lines: Sequence[Line], columns: Sequence[TextColumn], beside: bool = False) -> None:
         super().__init__(plot)
         self.lines, self.columns = lines, columns
+        self._dispensable = len(columns) if beside else len(columns) - 1
         self.names_width = self.plain.widest(line.label for line in lines)
         self.widths = [GAP + self.small.widest([heading, *cells]) for heading, cells in columns]
         every = (odds for line in lines for odds in (line.univariable, line.multivariable) if odds)
@@ -49,10 +52,10 @@ class Forest(Sheet):
 
     def compose(self, pencil: Pencil, page: QRectF) -> None:
         # Long names are shortened until the plot has 30% of the width.
-        theme, spare = self.theme, 0.7 * page.width() - self.widths[-1] - GAP - 8
+        theme, spare = self.theme, 0.7 * page.width() - sum(self.widths[self._dispensable :]) - GAP - 8
         names_width = min(self.names_width, max(spare, 0.2 * page.width()))
         room, first = page.width() - names_width - GAP - NARROWEST_FIELD, 0
-        while first < len(self.widths) - 1 and sum(self.widths[first:]) > room:
+        while first < self._dispensable and sum(self.widths[first:]) > room:
             first += 1
         field = page.adjusted(names_width + GAP, HEADER, -sum(self.widths[first:]) - 8, -FOOTER)
         columns = list(zip(field.right() + 4 + np.cumsum(self.widths[first:]), self.columns[first:], strict=True))
@@ -66,13 +69,18 @@ class Forest(Sheet):
             if row % 2:
                 pencil.shade(QRectF(page.left(), top, page.width(), height), theme.raised)
             y, apart = top + height / 2, 4.5 * bool(line.univariable and line.multivariable)
-            pencil.write(page.left() + 4, y, self.plain.shortened(line.label, names_width), self.plain, theme.text)
+            pencil.write(page.left() + 4, y, self._name(line, names_width), self.plain, theme.text)
             for odds, adjusted in ((line.univariable, False), (line.multivariable, True)):
                 if odds:
                     self._estimate(pencil, field, y + (apart if adjusted else -apart), odds, adjusted)
             for right, (_heading, cells) in columns:
                 pencil.write(right, y, cells[row], self.small, theme.text, 1)
         self._axis(pencil, field)
+
+    def _name(self, line: Line, width: float) -> str:
+        """The unit goes first, or the cut would take the end of the name, which tells it from its neighbours."""
+        fits = self.plain.width(line.label) <= width
+        return self.plain.shortened(line.label if fits else UNIT.sub("", line.label), width)
 
     def _x(self, field: QRectF, log_odds: float) -> float:
         return field.left() + field.width() * min(max((log_odds - self.low) / (self.high - self.low), 0), 1)

@@ -16,6 +16,7 @@ from gui.plots.plot import SMALL_TEXT, Plot
 from gui.plots.sheet import LINE, Pencil, Sheet, Tick, Type, round_values
 
 LANE, ROW_GAP, MARGINS = 25, 11, 16
+TIGHT_ROW_GAP = 5
 NARROWEST_AXIS = 260  # labels are dealt to lanes as they fit on this, so that the height is the same at any width
 LONGEST_LEVEL = 150
 READING_WIDTH = 84
@@ -75,9 +76,9 @@ def _lanes(scales: Scales, axis_width: float = NARROWEST_AXIS) -> dict[int, list
     return lanes
 
 
-def _heights(lanes: Mapping[int, Sequence[Stretch]]) -> list[int]:
+def _heights(lanes: Mapping[int, Sequence[Stretch]], gap: int = ROW_GAP) -> list[int]:
     """Of the rows: points, each predictor, total points and risk."""
-    return [ROW_GAP + LANE * count for count in (1, *map(len, lanes.values()), 1, 1)]
+    return [gap + LANE * count for count in (1, *map(len, lanes.values()), 1, 1)]
 
 
 def _level(scales: Scales, position: int, value: float, face: Type) -> str:
@@ -101,7 +102,8 @@ def _inside(x: float, text: str, face: Type, left: float, right: float) -> float
 class Chart(Sheet):
     """With a `reading` it shows that patient's markers, and `active` is the predictor that the keys move."""
 
-    def __init__(self, plot: Plot, scales: Scales, axis_width: float = NARROWEST_AXIS) -> None:
+    def __init__(self, plot: Plot, scales: Scales, axis_width: float = NARROWEST_AXIS, room: float = np.inf) -> None:
+        """Its rows close up if it would be taller than `room`."""
         super().__init__(plot)
         self.scales, self.lanes = scales, _lanes(scales, axis_width)
         self.variables = scales.nomogram.model.variables
@@ -110,7 +112,8 @@ class Chart(Sheet):
         captions = (self.variables[position].caption for position in self.shown)
         outcome = _("Risk of {outcome}").format(outcome=scales.nomogram.model.outcome.event)
         self.names = [_("Points"), *captions, _("Total points"), outcome]
-        self.tops = [0, *accumulate(_heights(self.lanes))]
+        self._gap = ROW_GAP if MARGINS + sum(_heights(self.lanes)) <= room else TIGHT_ROW_GAP
+        self.tops = [0, *accumulate(_heights(self.lanes, self._gap))]
         self.height = MARGINS + self.tops[-1]
         self.reading: Reading | None = None
         self.active: int | None = None
@@ -152,7 +155,7 @@ class Chart(Sheet):
         return field.left() + field.width() / POINTS * points
 
     def _y(self, row: int, lane: int = 0) -> float:
-        return self.page.top() + self.tops[row] + LANE * (lane + 1) + 1
+        return self.page.top() + self.tops[row] + LANE * (lane + 1) + 1 - (ROW_GAP - self._gap) / 2
 
     def compose(self, pencil: Pencil, page: QRectF) -> None:
         field, theme = self.field, self.theme

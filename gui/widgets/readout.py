@@ -20,7 +20,7 @@ from engine.explain.italics import Marked, runs
 from engine.explain.readouts import Readout, Span
 from engine.i18n import _
 from gui.theme import colours
-from gui.widgets.basics import column, icon_button, label, row
+from gui.widgets.basics import column, icon_button, label, row, tip
 from gui.widgets.clipboard import copy_table
 
 ROW_HEIGHT = 24
@@ -28,6 +28,7 @@ PADDING = 13
 MOST_ROWS_SHOWN = 40
 INSET = 4  # between a cell's edge and its text
 SPAN_HEIGHT = 22
+NARROWEST_LIST = 260
 
 
 class ReadoutView(QWidget):
@@ -73,8 +74,8 @@ class _Text:
 
     @classmethod
     def of(cls, text: str, measure: Callable[[str], int]) -> "_Text":
-        interval = re.search(r"(?<=[\d%]) (?=[(\[])", text)
-        gaps = [interval] if interval else re.finditer(r"(?<=\S) |(?<=\S)(?=（)|(?<=，)", text)
+        interval = re.search(r"(?<=[\d%]) (?=[(\[](?![^\W\d]))", text)  # a letter would start a unit
+        gaps = [interval] if interval else re.finditer(r"(?<=[^\s<>≤≥]) |(?<=\S)(?=（)|(?<=，)", text)
 
         def width(parts: tuple[slice, ...]) -> int:
             return PADDING + max(measure(text[part]) for part in parts)
@@ -193,6 +194,8 @@ class _Grid(QTableWidget):
             ]
             if sum(widths) <= room:
                 break
+        else:
+            self._shorten_lists(widths, room)
         spare = max(room - sum(widths), 0)
         for position, width in enumerate(widths):
             self.setColumnWidth(position, width + spare // len(widths))
@@ -203,6 +206,12 @@ class _Grid(QTableWidget):
         bar = (sum(widths) > room) * self.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(self._header.maximumHeight() + rows + bar + 2 * self.frameWidth())
 
+    def _shorten_lists(self, widths: list[int], room: int) -> None:
+        """A list of names, after a row's own name, is cut short rather than push the figures out of view."""
+        for position in range(1, self._labels):
+            if not any(isinstance(text.whole, Marked) for text in self.columns[position]):
+                widths[position] = min(widths[position], max(room - sum(widths) + widths[position], NARROWEST_LIST))
+
     def _write_cells(self) -> None:
         for line, texts in enumerate(zip(*self.columns, strict=True), -1):
             shown = [
@@ -211,6 +220,8 @@ class _Grid(QTableWidget):
             ]
             for position, text in enumerate(shown):
                 item = QTableWidgetItem(text)
+                if texts[position].narrow > self._widths[position]:
+                    item.setToolTip(tip(texts[position].whole))
                 side = Qt.AlignmentFlag.AlignLeft if position < self._labels else Qt.AlignmentFlag.AlignRight
                 item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
                 if line < 0:

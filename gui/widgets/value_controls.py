@@ -34,7 +34,7 @@ class Listed(Choice):
     def __init__(self, options: Options) -> None:
         super().__init__("", [*options, (NOT_AVAILABLE, _("Not available"))])
         self.setCurrentIndex(-1)
-        self.setMinimumWidth(150)
+        self.setMinimumWidth(100)
         self.currentIndexChanged.connect(self.changed)
 
     def text(self) -> str:

@@ -19,7 +19,8 @@ from engine.table.vocabulary import tidy
 from gui.widgets.basics import Choice, label, restyle, row, tip, with_name
 from gui.widgets.value_controls import Pair, Typed, control_for
 
-SHORT_NAME = 130  # pixels; longer names take most of any spare room, and wrap
+SHORT_NAME = 130  # pixels; longer names share the room with the fields by their length, and may wrap
+NARROW_FIELD = 100
 
 
 class ValueFields(QWidget):
@@ -38,7 +39,7 @@ class ValueFields(QWidget):
         grid.setHorizontalSpacing(6)
         grid.setVerticalSpacing(5)
         grid.setContentsMargins(0, 0, 0, 0)
-        grid.setColumnStretch(1, 1)
+        grid.setColumnStretch(1, NARROW_FIELD)
         for position, (field, control) in enumerate(zip(self.variables, self.fields, strict=True)):
             entry = row(spacing=4)
             entry.addWidget(control, 1)
@@ -49,7 +50,7 @@ class ValueFields(QWidget):
             width = self.fontMetrics().horizontalAdvance(name.text()) + 8
             name.setMinimumWidth(min(width, SHORT_NAME))
             if width > SHORT_NAME:
-                grid.setColumnStretch(0, 2)
+                grid.setColumnStretch(0, max(grid.columnStretch(0), width))
             name.setToolTip(tip(field.caption))
             grid.addWidget(name, 2 * position, 0)
             grid.addLayout(entry, 2 * position, 1)

@@ -17,7 +17,8 @@ from gui.widgets.notice import Notices
 from gui.widgets.readout import ReadoutView
 
 OTHER_PREDICTORS = ""  # in place of a model's name
-LIST_HEIGHT = 380
+LIST_HEIGHT = 380  # beside the curves
+SHORT_LIST_HEIGHT = 260  # before there are any, so that the table of all models is in view
 
 
 class CompareSection(ModelTab):
@@ -59,7 +60,7 @@ class CompareSection(ModelTab):
         usable = [each for each in project.table.columns if rivals.can_be_rival(each, project.spec)]
         offered = [(each.name, each.title) for each in usable] if second == OTHER_PREDICTORS else []
         self._predictors.offer(offered, project.spec.against)
-        self._predictors.setFixedHeight(LIST_HEIGHT)
+        self._predictors.setFixedHeight(LIST_HEIGHT if project.spec.against else SHORT_LIST_HEIGHT)
         self._body.setSpacing(16 if offered else 0)
         if session.tasks.busy("validate"):  # its folds serve here too
             self._show_pair(None, first, second)

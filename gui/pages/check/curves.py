@@ -1,7 +1,7 @@
 """Figures that several pages show, each with its sentence on how to read it."""
 
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QSizePolicy
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.i18n import _
 from gui.plots.figure import Figure
@@ -17,13 +17,14 @@ class SquareFigure(Figure):
         super().__init__(tasks, name, caption, height, titled)
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        layout = self.layout()
-        assert isinstance(layout, QBoxLayout)
-        layout.addStretch()
+        self._column.addStretch()
+        self.plot.view.sigResized.connect(self._keep_square, Qt.ConnectionType.QueuedConnection)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.plot.setMaximumHeight(max(self.width(), self.plot.minimumHeight()))
+    def _keep_square(self) -> None:
+        """It is the field between the axes that is square, whatever room the legend and the labels take."""
+        plot = self.plot
+        around = plot.plotItem.height() - plot.view.height()
+        plot.setMaximumHeight(max(round(plot.view.width() + around), plot.minimumHeight()))
 
 
 def fixed_figure(tasks: Tasks, name: str, caption: str = "", height: int = HEIGHT) -> Figure:

@@ -24,7 +24,7 @@ from gui.widgets.basics import Elided, Part, button, column, holding, label, lit
 from gui.widgets.notice import Notices
 
 SMALLEST_PLOT = 190
-AROUND_PLOT = 130  # pixels of a tile's height
+AROUND_PLOT = 150  # pixels of a tile's height
 MARGIN = 8
 LONGEST_BUTTON = 170  # pixels of text
 

@@ -51,13 +51,18 @@ class EffectsPanel(ModelTab):
             self.odds.show_readout(odds_ratio_table(fit.model, effects) if effects else None)
             if effects:
                 self.forest.plot.setFixedHeight(forest_height(effects))
-                self.forest.show_drawing(partial(draw_forest, effects=effects))
+                self.forest.show_drawing(partial(draw_forest, effects=effects, beside_table=True))
+                self.forest.drawing = partial(draw_forest, effects=effects)  # a saved picture stands alone
         self._offer_predictors(fit.model)
 
     def _offer_predictors(self, model: Model) -> None:
-        """A step means something only where the effect is a straight line."""
+        """A step means something only for a measurement whose effect is a straight line."""
         curved = {factor.variable for term in model.design.terms for factor in term if factor.curved}
-        straight = [each for position, each in enumerate(model.variables) if not each.levels and position not in curved]
+        straight = [
+            variable
+            for position, variable in enumerate(model.variables)
+            if (span := model.span(position)) and not span.two_valued and position not in curved
+        ]
         before = self._stepped.value
         self._stepped.offer((variable.name, variable.caption) for variable in straight)
         self._stepped.show_value(before)

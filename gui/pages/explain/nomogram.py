@@ -31,6 +31,7 @@ from gui.widgets.notice import Notices
 
 FEWEST_STEPS = 30  # that a marker takes along its axis
 NARROWEST = 560
+AROUND_CHART = 150  # pixels of height, for the risk, the heading and one caution
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +87,9 @@ class NomogramPanel(ModelTab):
         summary.addWidget(self._reset)
         summary.setContentsMargins(14, 12, 14, 0)
         self._summary = holding(summary)
-        self._area = scrolling(
-            column(self._start.status, self._impossible, self.contributions, self.figure, None, margin=14)
-        )
+        middle = column(self._start.status, self._impossible, self.contributions, self.figure, None)
+        middle.setContentsMargins(14, 4, 14, 0)
+        self._area = scrolling(middle)
         # Cautions come and go below the chart, so that it never shifts under a marker that is being dragged.
         below = column(self.cautions)
         below.setContentsMargins(14, 4, 14, 8)
@@ -130,7 +131,8 @@ class NomogramPanel(ModelTab):
         # The wider the chart is sure to stay, the fewer lines a category's labels need.
         width = max(round(0.85 * self.width()), NARROWEST)
         self.figure.plot.setMinimumWidth(width)
-        self.chart = Chart(self.figure.plot, scales, 0.75 * width - 2 * GUTTER - READING_WIDTH - 32)
+        axis_width = 0.75 * width - 2 * GUTTER - READING_WIDTH - 32
+        self.chart = Chart(self.figure.plot, scales, axis_width, self.height() - AROUND_CHART)
         self.figure.plot.setFixedHeight(self.chart.height)
 
     def _reset_markers(self) -> None:

@@ -66,7 +66,7 @@ def test_the_verdict_fits_one_screen_and_every_tile_is_drawn(qtbot, page):
     for tile in verdict.tiles.values():
         assert tile.answer.messages[0][0] in ("good", "caution", "poor") and tile.text.text()
         assert painted(tile.figure.plot.grab().toImage(), LIGHT.surface).mean() < 0.97
-        assert 0.75 < tile.figure.plot.height() / tile.figure.plot.width() <= 1
+        assert 0.9 < tile.figure.plot.view.height() / tile.figure.plot.view.width() < 1.02
     assert "ROC curve · Optimism-corrected" in words(page)
 
 
