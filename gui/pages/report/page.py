@@ -57,10 +57,10 @@ class ReportPage(ModelTab):
             self.figures_button,
             button(_("Data and R script…"), self._export_script),
             None,
-            self._count,
         )
         headings = label(_("Parts of the report"), "heading"), label(_("All figures"), "heading")
-        side = holding(column(self._model, headings[0], self.parts, headings[1], self._style, self._combine, spacing=6))
+        contents = self._model, headings[0], self.parts, self._count
+        side = holding(column(*contents, headings[1], self._style, self._combine, spacing=6))
         side.setFixedWidth(SIDE_WIDTH)
         pages = column(exports, self._pages_work.status, self.preview)
         pages.setStretchFactor(self.preview, 1)
