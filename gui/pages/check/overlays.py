@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.evaluation.performance import Assessment
@@ -13,6 +14,7 @@ from gui.tasks import Tasks
 from gui.widgets.basics import row
 
 HEIGHT = 296  # with a verdict above them, they fit a laptop's screen
+PAUSE_MS = 30
 
 
 class Overlays(QWidget):
@@ -26,6 +28,17 @@ class Overlays(QWidget):
         self.setLayout(layout)
         self._curves: Mapping[str, Assessment] = {}
         self.hide()
+        self._make_plots_soon(self.figures)
+
+    def _make_plots_soon(self, figures: list[Figure]) -> None:
+        """One at a time, while there is nothing to draw: all three at once would stall the window."""
+
+        def make_first() -> None:
+            figures[0].plot.setFixedHeight(HEIGHT)
+            self._make_plots_soon(figures[1:])
+
+        if figures:
+            QTimer.singleShot(PAUSE_MS, self, make_first)
 
     def show_curves(self, curves: Mapping[str, Assessment]) -> None:
         """With none, it takes no room."""
