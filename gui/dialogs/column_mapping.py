@@ -184,5 +184,6 @@ class MappingDialog(QDialog):
 
 
 def _with_examples(shown: Column) -> str:
-    examples = [text[:12] for row in range(min(len(shown.cells), 3)) if (text := shown.text(row))]
+    texts = (shown.text(row)[:12] for row in range(min(len(shown.cells), 50)))
+    examples = list(dict.fromkeys(filter(None, texts)))[:3]
     return f"{shown.title}   ({listing(examples)})" if examples else shown.title

@@ -57,10 +57,6 @@ class Figure(QWidget):
         self.plot.show_drawing(drawing)
         self.export_button.setEnabled(drawing is not None)
 
-    def set_caption(self, text: str) -> None:
-        self.caption.setText(text)
-        self.caption.setVisible(bool(text))
-
     def copy(self) -> None:
         if self.drawing:
             size, style = self._fitted(self._style)

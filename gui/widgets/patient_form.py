@@ -11,7 +11,7 @@ from engine.i18n import _
 from engine.model.findings import doubts
 from engine.model.model import Model
 from engine.model.prediction import disclaimer
-from engine.model.results import RefusedPatient, predict_typed
+from engine.model.results import RefusedPatient, can_impute, predict_typed
 from gui.printing import print_pages
 from gui.widgets.basics import button, column, holding, label, row, scrolling, with_name
 from gui.widgets.notice import Notices
@@ -33,7 +33,7 @@ class PatientForm(QWidget):
         self.sheet: PatientSheet | None = None
         self.doubts = Notices()
         self.patient = with_name(QLineEdit(placeholderText=_("Bed or label (optional)")), _("Patient's label"))
-        self.fields = ValueFields(model.inputs, optional=True)
+        self.fields = ValueFields(model.inputs, optional=can_impute(model))
         self.confirm = button(_("The values are right: calculate"), self._confirm)
         calculate = button(_("Calculate"), self.calculate, "primary")
         following = button(_("Next patient (F2)"), self.new_patient)

@@ -30,7 +30,7 @@ def test_other_names_are_mapped_and_the_file_is_scored(qtbot, session, window, t
     mapping = dialog(qtbot, MappingDialog)
     for name in ("Exam 1", "Exam 2"):
         assert not named(mapping, "Continue").isEnabled()
-        pick(qtbot, named(mapping, name), "first   (60, 60)")
+        pick(qtbot, named(mapping, name), "first   (60)")
     assert "chosen twice" in words(mapping) and not named(mapping, "Continue").isEnabled()
     pick(qtbot, named(mapping, "Exam 2"), "second   (70)")
     click(qtbot, mapping, "Continue")
