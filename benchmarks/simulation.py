@@ -104,7 +104,8 @@ def other_workflows(cohorts: int) -> Iterator[str]:
     }
     yield "| Workflow, 100 patients | Bias | Coverage |\n|---|---|---|"
     for name, (scenario, workflow, scheme) in cases.items():
-        yield f"| {name} | {Summary(trials(scenario, cohorts // 2, workflow, scheme)).auc_cells()} |"
+        count = 5 * cohorts if workflow.selection.chain else cohorts // 2  # the AUC of noise varies most
+        yield f"| {name} | {Summary(trials(scenario, count, workflow, scheme)).auc_cells()} |"
 
 
 def patient_table(cohorts: int) -> Iterator[str]:
