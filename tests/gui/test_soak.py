@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -76,7 +76,12 @@ class Monkey:
             menu.aboutToShow.emit()
             self.random.choice(menu.actions()).trigger()
         elif button:
+            # A tool button may show its action's menu, and the click then lasts until that is closed.
+            closing = QTimer(interval=20)
+            closing.timeout.connect(lambda: (popup := QApplication.activePopupWidget()) and popup.close())
+            closing.start()
             self.qtbot.mouseClick(button, LEFT)
+            closing.stop()
 
     def slide(self):
         if slider := self.any(QSlider):
