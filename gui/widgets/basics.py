@@ -150,7 +150,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 
 def empty(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
+    while layout.count() and (item := layout.takeAt(0)):  # a form warns if it is asked for what it lacks
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
