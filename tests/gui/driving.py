@@ -30,6 +30,15 @@ def settle(qtbot, session):
             return
 
 
+def show_active(qtbot, widget, width, height):
+    """Show a widget as the active window, so that it can take the keyboard's focus."""
+    qtbot.addWidget(widget)
+    widget.resize(width, height)
+    with qtbot.waitActive(widget):
+        widget.show()
+        widget.activateWindow()
+
+
 def open_trained(qtbot, session, path):
     session.open_table(read_table(path), path, trained=True)
     settle(qtbot, session)

@@ -12,7 +12,7 @@ from gui.pages.data.profiles import profile_of
 from gui.pages.data.rules import RulesPanel
 from gui.pages.data.sheet import Field
 from gui.plots.export import as_svg
-from tests.gui.driving import click, named, open_section, pick, settle, type_into, words
+from tests.gui.driving import click, named, open_section, pick, settle, show_active, type_into, words
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 ROWS = 80
@@ -33,11 +33,7 @@ def clinic():
 @pytest.fixture
 def page(qtbot, session):
     page = DataPage(session)
-    qtbot.addWidget(page)
-    page.resize(1240, 600)
-    with qtbot.waitActive(page):
-        page.show()
-        page.activateWindow()
+    show_active(qtbot, page, 1240, 600)
     session.open_table(clinic(), None)
     settle(qtbot, session)
     return page

@@ -9,7 +9,7 @@ from engine.study.missing import readouts
 from gui.pages.data.page import DataPage
 from gui.plots.export import as_svg
 from tests.engine.cohorts import clinic, logit_fit
-from tests.gui.driving import click, named, open_section, pick, settle, type_into, words
+from tests.gui.driving import click, named, open_section, pick, settle, show_active, type_into, words
 
 
 def holed():
@@ -22,11 +22,7 @@ def holed():
 def show(qtbot, session):
     def shown(frame):
         page = DataPage(session)
-        qtbot.addWidget(page)
-        page.resize(1240, 600)
-        with qtbot.waitActive(page):
-            page.show()
-            page.activateWindow()
+        show_active(qtbot, page, 1240, 600)
         pages.append(page)
         session.open_table(table_from_text(frame.to_csv(index=False)), None)
         settle(qtbot, session)

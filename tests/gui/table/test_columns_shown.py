@@ -12,7 +12,7 @@ from engine.formulas.rules import with_rule
 from engine.reading.opening import blank_table, read_table, table_from_text
 from engine.spec import Spec
 from gui.table.panel import TablePanel
-from tests.gui.driving import DATA, settle, words
+from tests.gui.driving import DATA, settle, show_active, words
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 COHORT = """patient id,seen,name,age,ldl,died
@@ -26,11 +26,7 @@ COHORT = """patient id,seen,name,age,ldl,died
 @pytest.fixture
 def panel(qtbot, session):
     panel = TablePanel(session)
-    qtbot.addWidget(panel)
-    panel.resize(332, 600)
-    with qtbot.waitActive(panel):
-        panel.show()
-        panel.activateWindow()
+    show_active(qtbot, panel, 332, 600)
     return panel
 
 

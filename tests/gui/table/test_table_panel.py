@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from engine.reading.opening import blank_table, table_from_text
 from engine.workflow.gaps import Gaps
 from gui.table.panel import TablePanel
-from tests.gui.driving import DATA, open_trained, settle, words
+from tests.gui.driving import DATA, open_trained, settle, show_active, words
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 CTRL, SHIFT = Modifier.ControlModifier, Modifier.ShiftModifier
@@ -19,11 +19,7 @@ SMALL = "a,b,y\n3.14159265,10,0\n1,,1\n2,30,1\n5,,0\n4,50,0\n,60,1\n"
 @pytest.fixture
 def panel(qtbot, session):
     panel = TablePanel(session)
-    qtbot.addWidget(panel)
-    panel.resize(332, 600)
-    with qtbot.waitActive(panel):
-        panel.show()
-        panel.activateWindow()
+    show_active(qtbot, panel, 332, 600)
     panel.view.setFocus()
     return panel
 
