@@ -77,6 +77,8 @@ class Page:
         return self.run(f"{elements}.filter((each) => each.checkVisibility()).map((each) => each.textContent)")
 
     def click(self, selector):
+        # Firefox scrolls to a newly focused field on its next frame, which would move the page under the pointer.
+        self.run("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done())))")
         element = f"document.querySelector({json.dumps(selector)})"
         box = self.run(f"{element}.scrollIntoView({{block: 'center'}}), {element}.getBoundingClientRect().toJSON()")
         assert box["width"], f"{selector} is not on show"
@@ -146,7 +148,7 @@ class Chromium(Page):
             self._receive()
 
     def run(self, expression):
-        answer = self.send("Runtime.evaluate", expression=expression, returnByValue=True)
+        answer = self.send("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
