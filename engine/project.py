@@ -74,7 +74,14 @@ class Project:
         return analysis.model
 
     def with_table(self, table: Table) -> Self:
-        return self if table is self.table else replace(self, table=table, saved_models={})
+        """The name that the user gave the event goes when its column stops being the outcome."""
+        if table is self.table:
+            return self
+        project = replace(self, table=table, saved_models={})
+        is_same = table.outcome == self.table.outcome or project._roles().outcome == self._roles().outcome
+        if is_same or self.table.outcome is None:
+            return project
+        return project._with_model(self.current.name, replace(self.current, spec=replace(self.spec, event_name="")))
 
     def with_spec(self, spec: Spec) -> Self:
         current, saved = self.current, dict(self.saved_models)

@@ -27,7 +27,7 @@ def with_options(project: Project, options: Options) -> Project:
     """They override the choices of the project's current model."""
     _check_names(options)
     table = _prepared(project.table, options)
-    spec = _spec(project.spec, table, options)
+    spec = _spec(project.with_table(table).spec, table, options)
     table, spec = _with_sets(table, spec, _changes("sets", table, options))
     if not options.get("predictors"):
         table = _without_splitting_columns(table, spec, options)

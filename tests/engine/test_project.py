@@ -12,7 +12,7 @@ from engine.options.declared import declared
 from engine.project import Project
 from engine.reading.opening import read_table
 from engine.saving.project_file import load_project, save_project
-from engine.table.edits import add_rows, delete_column, delete_rows
+from engine.table.edits import add_rows, change_column, delete_column, delete_rows
 from engine.workflow.cutoff import CutoffRule
 from engine.workflow.recipe import Recipe
 from tests.engine.cohorts import RECORDED, clinic
@@ -124,3 +124,20 @@ def test_a_saved_model_lasts_until_the_table_or_the_workflow_changes():
     assert project.with_spec(project.spec.changed(note="For adults")).analysis().saved_model
     assert project.with_table(delete_rows(TABLE, range(100))).model().training.rows == 200
     assert project.with_spec(project.spec.changed(recipe=Recipe(strength=5))).model().training.method == "ridge"
+
+
+def test_the_events_name_belongs_to_its_outcome_column():
+    project = with_options(Project.of(TABLE), {"event_name": "Death", "derive": {"old": "age > 60"}})
+    table = project.table
+    for same in (delete_column(table, table.find("marker")), change_column(table, table.outcome, name="died")):
+        assert project.with_table(same).spec.event_name == "Death"
+    other = {"outcome": "old", "predictors": "marker"}
+    assert with_options(project, other).spec.event_name == ""
+    assert with_options(project, other | {"event_name": "Old age"}).spec.event_name == "Old age"
+
+
+def test_a_validation_file_needs_the_columns_behind_a_formula():
+    cohort = clinic()[["age", "marker", "y"]]
+    options = {"derive": {"decades": "age / 10"}, "predictors": "decades,marker"}
+    with pytest.raises(Refusal, match="validation set has no column “age”"):
+        api.train(cohort[:200], holdout_file=cohort[200:].drop(columns="age"), **options)

@@ -1,7 +1,6 @@
 """The outcome, and one row for each column that could predict it."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtWidgets import (
@@ -115,12 +114,7 @@ class PredictorsPanel(Panel):
             return table.with_columns({former: with_role(table.columns[former], "unused")})
 
         if (table := self.session.table) is not None and table.outcome != table.find(name):
-            # The name that the user gave belongs to the former outcome.
-            self.session.edit_project(
-                lambda project: project.with_table(change(project.table)).with_spec(
-                    replace(project.spec, event_name="")
-                )
-            )
+            self.session.edit(change)
 
 
 def _candidates(table: Table, reserved: Collection[str]) -> dict[str, str]:
