@@ -57,6 +57,9 @@ def with_appended_set(table: Table, other: Table) -> Table:
     if not (table.predictors and len(other)):
         raise Refusal(_("A validation set from a second file needs predictors here, and patients there."))
     first, joined = len(table), add_rows(table, len(other))
+    in_use = (at for at, column in enumerate(table.columns) if column.role in ("predictor", "outcome", "count"))
+    needed = {source for at in in_use for source in sources(table, at)}
+    name = other.source.name or _("validation set")
     for position, column in enumerate(table.columns):
         checkpoint(position / len(table.columns))
         match = other.named(column.name)
@@ -67,9 +70,9 @@ def with_appended_set(table: Table, other: Table) -> Table:
             # Two files often number their patients alike.
             ids = [text and f"{VALIDATION} {text}" for text in map(other.columns[match].text, range(len(other)))]
             joined = set_cells(joined, np.arange(first, len(joined)), position, ids)
-        elif column.role in ("predictor", "outcome", "count") and not column.formula:
-            raise Refusal(_("{name} has no column “{column}”.").format(name=other.source.name, column=column.title))
-    _refuse_other_units(joined, first, other.source.name)
+        elif position in needed:
+            raise Refusal(_("{name} has no column “{column}”.").format(name=name, column=column.title))
+    _refuse_other_units(joined, first, name)
     _refuse_copies(joined, first)
     return _with_membership(joined, np.arange(len(joined)) >= first)
 
@@ -86,9 +89,7 @@ def _refuse_other_units(joined: Table, first: int, name: str) -> None:
                     "and here {here}. Convert it first."
                 )
                 there, here = (number(float(np.nanmedian(values))) for values in (known, own))
-                raise Refusal(
-                    message.format(column=column.title, name=name or _("validation set"), there=there, here=here)
-                )
+                raise Refusal(message.format(column=column.title, name=name, there=there, here=here))
 
 
 def _refuse_copies(joined: Table, first: int) -> None:
