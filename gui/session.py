@@ -23,6 +23,7 @@ from engine.project import Project
 from engine.spec import Spec
 from engine.study.calls import Scored, validation_set
 from engine.study.strength import strongest_first
+from engine.table.questions import Unanswered
 from engine.table.table import Table
 from gui.document import Document
 from gui.playback import Playback
@@ -115,6 +116,11 @@ class Session(Document):
             self._analyses[name] = self.project.analysis(name, self._analyses.get(name, self.analysis))
             return self._analyses[name]
         return self.analysis
+
+    @property
+    def problem_text(self) -> str:
+        """Without the command line's hints."""
+        return self.problem.question.message if isinstance(self.problem, Unanswered) else str(self.problem or "")
 
     @property
     def live(self) -> bool:
@@ -323,7 +329,7 @@ class Session(Document):
             if self.model:
                 then()
             else:
-                reason = self.problem or _("Training has not converged")
+                reason = self.problem_text or _("Training has not converged")
                 self.tasks.refused.emit(Refusal(_("There is no model") + f"\n\n{reason}"))
 
         self.after_training(trained)

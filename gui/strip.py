@@ -81,7 +81,7 @@ class Strip(Panel):
         """A grade, a few words and the details."""
         session = self.session
         if session.problem:
-            return "caution", _("Cannot train yet"), str(session.problem)
+            return "caution", _("Cannot train yet"), session.problem_text
         if session.fit is None:
             return "advice", _("Training…") if session.tasks.busy("train") else _("Not trained"), ""
         if session.model is None:

@@ -50,7 +50,7 @@ class ModelTab(Panel):
         elif self.session.tasks.busy("train"):
             self._waiting.setText(_("Training…"))
         else:
-            self._waiting.setText(str(self.session.problem or self._invitation))
+            self._waiting.setText(self.session.problem_text or self._invitation)
 
 
 class Status(QWidget):

@@ -6,7 +6,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLineEdit
 
-from engine.table.edits import add_rows
+from engine.reading.opening import table_from_text
+from engine.table.edits import add_rows, change_column
 from gui.pages import PAGE_TITLES
 from tests.gui.driving import (
     DATA,
@@ -14,6 +15,7 @@ from tests.gui.driving import (
     command,
     dialog,
     give_path,
+    go_to,
     named,
     open_trained,
     pick,
@@ -120,3 +122,24 @@ def test_enter_presses_the_button_in_focus(qtbot, window, session, key):
     named(window, "New patient").setFocus()
     qtbot.keyClick(named(window, "New patient"), key)
     assert named(dialog(qtbot, QDialog), "Exam 1")
+
+
+def test_a_new_outcome_does_not_keep_the_former_ones_name(qtbot, window, session):
+    rows = "".join(f"{40 + row},{row % 2},{row % 3 // 2}\n" for row in range(40))
+    session.open_table(table_from_text("age,stroke,died\n" + rows), None)
+    session.change(event_name="Death")
+    settle(qtbot, session)
+    assert window.workspace.strip.outcome.text() == "Death"
+    session.edit(partial(change_column, column=1, role="outcome"))
+    settle(qtbot, session)
+    assert window.workspace.strip.outcome.text() == "stroke"
+
+
+def test_an_open_question_is_shown_without_the_command_lines_hint(qtbot, window, session):
+    rows = "".join(f"{40 + row},{'AB'[row % 2]}\n" for row in range(40))
+    session.open_table(table_from_text("age,outcome\n" + rows), None)
+    settle(qtbot, session)
+    assert "--positive" in str(session.problem)
+    for page in ("check", "explain", "report"):
+        shown = words(go_to(qtbot, window, page))
+        assert session.problem.question.message in shown and "--positive" not in shown

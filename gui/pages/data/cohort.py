@@ -5,7 +5,6 @@ from engine.i18n import _
 from engine.model.findings import exclusion_findings
 from engine.study.baseline import BASELINES
 from engine.study.observed import chosen_columns
-from engine.table.questions import Unanswered
 from gui.pages.explain.parts import ColumnChooser, wanted
 from gui.pages.model_tab import Worked
 from gui.pages.panel import Panel
@@ -41,7 +40,7 @@ class CohortPanel(Panel):
         self._grouping.setVisible(split)
         findings = [] if cohort is None else exclusion_findings(cohort.exclusions)
         self.exclusions.show_messages(("advice", "", finding.message) for finding in findings)
-        self.status.setText(problem.question.message if isinstance(problem, Unanswered) else str(problem))
+        self.status.setText(session.problem_text)
         self.status.setVisible(cohort is None and problem is not None)
 
     def _chosen(self, names: tuple[str, ...]) -> None:

@@ -8,7 +8,6 @@ from engine.analysis import Analysis
 from engine.explain.readouts import Readout
 from engine.i18n import N_, _
 from engine.study.gap_patterns import Imputed, Patterns, imputed_values, patterns_of, with_gaps
-from engine.table.questions import Unanswered
 from engine.workflow.gaps import MOST_DROPPED, Policy
 from gui.pages.model_tab import Worked
 from gui.pages.panel import Panel
@@ -93,8 +92,7 @@ class MissingPanel(Panel):
             imputation = self._imputation.want((ref(fit.estimate), session.spec.steps), partial(_imputation, analysis))
         else:
             self._imputation.status.hide()
-        problem = session.problem.question.message if isinstance(session.problem, Unanswered) else session.problem
-        self.headline.setText(survey.headline if survey else str(problem or ""))
+        self.headline.setText(survey.headline if survey else session.problem_text)
         self.train.setVisible(cohort is not None and cohort.incomplete is not None and not session.live)
         self._show_survey(survey)
         self._show_imputation(imputation)

@@ -10,7 +10,6 @@ from engine.formulas.interpreter import gaps
 from engine.formulas.rules import bind_condition, rule_title, with_rule, with_rules_applied, without_rule
 from engine.i18n import _
 from engine.table.asking import Change
-from engine.table.questions import Unanswered
 from engine.table.table import Rule, Table
 from gui.pages.data.editor import FormulaEditor, Preview, entry
 from gui.pages.panel import Panel
@@ -105,10 +104,9 @@ class RulesPanel(Panel):
         self.session.edit(partial(_removed, rule))
 
     def _show_flow(self) -> None:
-        cohort, problem = self.session.cohort, self.session.problem
+        cohort = self.session.cohort
         self.figure.setVisible(cohort is not None)
-        reason = problem.question.message if isinstance(problem, Unanswered) else str(problem or "")
-        self.problem.setText(reason if cohort is None else "")
+        self.problem.setText(self.session.problem_text if cohort is None else "")
         if cohort is not None and self.session.analysis:
             sets = self.session.analysis.sets
             self.figure.plot.setFixedHeight(flow_height(*sets))
