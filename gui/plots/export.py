@@ -143,7 +143,7 @@ def _paint_plot(drawing: Drawing, cell: QRectF, style: FigureStyle, painter: QPa
     plot.show()
     plot.show_drawing(drawing)
     _lay_out(plot)
-    if plot.x_axis.wording and plot.y_axis.wording:  # a share against a share, as in ROC and calibration curves
+    if plot.is_square:
         _make_square(plot)
     for item in plot.scene().items():
         if hasattr(item, "setExportMode"):

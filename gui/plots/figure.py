@@ -85,7 +85,7 @@ class Figure(QWidget):
         in_rows, usual = not plot.x_axis.isVisible(), (max(plot.width(), 420), max(plot.height(), 320))
         if in_rows:
             usual = CHART_WIDTH if style.width else usual[0], plot.height()
-        elif plot.x_axis.wording and plot.y_axis.wording:
+        elif plot.is_square:
             usual = SQUARE
         elif style.width:
             usual = OBLONG

@@ -24,6 +24,10 @@ SMALL_TEXT = 12
 LONGEST_TICK_LABEL = 200  # pixels
 
 
+def _as_percent(value: float) -> str:
+    return threshold(round(value, 9) + 0.0) if 0 <= round(value, 9) <= 1 else ""
+
+
 class Axis(pg.AxisItem):  # type: ignore[misc]
     """`wording` turns a tick's value into its label."""
 
@@ -96,7 +100,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def in_percent(self, x: bool = False, y: bool = False) -> None:
         for axis, wanted in ((self.x_axis, x), (self.y_axis, y)):
             if wanted:
-                axis.wording = lambda value: threshold(round(value, 9) + 0.0) if 0 <= round(value, 9) <= 1 else ""
+                axis.wording = _as_percent
+
+    @property
+    def is_square(self) -> bool:
+        """A share against a share, as in ROC and calibration curves."""
+        return self.x_axis.wording is self.y_axis.wording is _as_percent
 
     def line(
         self, x: ArrayLike, y: ArrayLike, colour: str, width: float = 2, style: Qt.PenStyle = SOLID, name: str = ""

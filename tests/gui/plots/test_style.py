@@ -94,3 +94,12 @@ def test_one_figure_takes_its_own_size(qtbot, session, tmp_path):
     with qtbot.waitSignal(session.tasks.wrote):
         give_path(qtbot, tmp_path / "shares.png")
     assert QImage(str(tmp_path / "shares.png")).width() == 1500 and common_style() == PLAIN
+
+
+def test_counts_against_shares_keep_the_shape_asked_for():
+    def counts(plot):
+        filled(plot)
+        plot.y_axis.wording = str
+
+    width, height = red_area(as_image(counts, (600, 300), 96))
+    assert width > 1.5 * height
