@@ -105,6 +105,14 @@ def choose_target(
     present(dialog)
 
 
+def choose_folder(parent: QWidget, title: str, chosen: Callable[[Path], object]) -> None:
+    dialog = _file_dialog(parent, title, [])
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.fileSelected.connect(lambda name: chosen(Path(name)))
+    present(dialog)
+
+
 def _file_dialog(parent: QWidget, title: str, filters: list[str]) -> QFileDialog:
     dialog = QFileDialog(parent, title, str(QSettings().value("folder", str(Path.home()))))
     dialog.setNameFilters(filters)

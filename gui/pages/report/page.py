@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QMenu
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu
 
 from engine.analysis import Analysis
 from engine.errors import Refusal
@@ -14,7 +14,7 @@ from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.reproduction.script import write_reproduction
 from gui.dialogs.figure_style import FigureStyleDialog
-from gui.dialogs.prompts import ask, choose_target, present, tell
+from gui.dialogs.prompts import ask, choose_folder, choose_target, present, tell
 from gui.pages.model_tab import ModelTab, Worked
 from gui.pages.report.combining import CombiningDialog
 from gui.pages.report.preview import Pages, Preview, set_pages
@@ -159,8 +159,4 @@ class ReportPage(ModelTab):
     def _choose_folder(self, name: str, chosen: Callable[[Path], object]) -> None:
         """`chosen` gets a new folder of this name, inside the one that the user picks."""
         title = _("Where to make the folder “{name}”").format(name=file_name(name))
-        dialog = QFileDialog(self, title, str(QSettings().value("folder", str(Path.home()))))
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-        dialog.fileSelected.connect(lambda parent: chosen(vacant_name(Path(parent), file_name(name))))
-        present(dialog)
+        choose_folder(self, title, lambda parent: chosen(vacant_name(parent, file_name(name))))
