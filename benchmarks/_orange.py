@@ -5,7 +5,7 @@ import time
 from statistics import median
 
 from AnyQt.QtWidgets import QApplication
-from Orange.data import Table, TrainingRange
+from Orange.data import Domain, Table
 from orangecontrib.educational.widgets.owpolynomialclassification import OWPolynomialClassification
 
 application = QApplication([])
@@ -13,7 +13,7 @@ table = Table(sys.argv[1])
 widget = OWPolynomialClassification()
 widget.resize(1000, 700)
 widget.show()
-widget.set_data(table.transform(TrainingRange(table.training_range.attributes[:2], table.training_range["y"])))
+widget.set_data(table.transform(Domain(table.domain.attributes[:2], table.domain["y"])))
 widget.handleNewSignals()
 
 
