@@ -6,13 +6,12 @@ from pathlib import Path
 from cli import shared_arguments as shared
 from cli.output import Output, findings_text, saved_text
 from engine import records
-from engine.errors import Refusal
+from engine.errors import Refusal, unreadable
 from engine.explain.entry_table import inputs_table, terms_table
 from engine.i18n import _
 from engine.model.findings import doubts
 from engine.model.origin import Publication
 from engine.published.entry import MOST_CHARACTERS, entered_model, example_text
-from engine.saving.envelope import unreadable
 from engine.saving.model_file import SUFFIX, save_model
 
 

@@ -38,9 +38,9 @@ class Performance:
         return figures | {name: getattr(self.confusion, name).value for name in AT_CUTOFF}
 
     def __getattr__(self, name: str) -> float:
-        if name.startswith("_") or name not in self.figures:
+        if name.startswith("_") or name not in (figures := self.figures):
             raise AttributeError(name)
-        return self.figures[name]
+        return figures[name]
 
     @property
     def band(self) -> tuple[Floats, Floats]:

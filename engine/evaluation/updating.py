@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..cohort.cohort import Cohort, Variable
-from ..errors import Refusal
+from ..errors import Refusal, require_one_of
 from ..formatting import listed
 from ..i18n import N_, _
 from ..model.fitting import fit
@@ -53,8 +53,7 @@ Updates = dict[UpdateKind, Update | Refusal]  # from the least change to the mos
 
 
 def updated(external: ExternalValidation, kind: UpdateKind) -> Update:
-    if kind not in KINDS:
-        raise Refusal(_("“{value}” is not one of: {choices}.").format(value=kind, choices=", ".join(KINDS)))
+    require_one_of(kind, KINDS)
     if kind == "refit":
         return _refitted(external)
     if kind == "none":

@@ -8,7 +8,7 @@ from ..model.findings import fit_findings
 from ..model.model import Model, Training
 from ..model.origin import PointsScore, Publication
 from ..table.names import sentences
-from .readouts import cutoff_text, method_text
+from .readouts import cohort_text, cutoff_text, method_text
 
 
 def what_it_predicts(model: Model) -> str:
@@ -72,8 +72,7 @@ def _origin(model: Model) -> list[tuple[str, str]]:
 
 
 def _patients(origin: Training | PointsScore) -> str:
-    text = _("{rows:,} patients, {events:,} with the outcome").format(rows=origin.rows, events=origin.events)
-    return text if origin.rows else ""
+    return cohort_text(origin.rows, origin.events) if origin.rows else ""
 
 
 def _groups(model: Model) -> list[str]:

@@ -21,6 +21,11 @@ class Equation:
         return "logit = " + " ".join(self.summands)
 
     @property
+    def lines(self) -> list[str]:
+        """For a page: a summand on each line, then the notes."""
+        return [f"logit = {self.summands[0]}", *self.summands[1:], *self.notes]
+
+    @property
     def text(self) -> str:
         return "\n".join([self.line, *self.notes])
 

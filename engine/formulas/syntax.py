@@ -85,13 +85,17 @@ class Formula:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The columns it reads, in order of appearance."""
-        return tuple(dict.fromkeys(node.name for node in walk(self.tree) if isinstance(node, Name)))
+        return tuple(names_in(self.tree))
 
     def place_of(self, name: str) -> Name:
         return next(node for node in walk(self.tree) if isinstance(node, Name) and node.name == name)
 
     def error(self, node: Node, problem: str) -> FormulaError:
         return FormulaError(problem, self.text, node.span)
+
+
+def names_in(node: Node) -> list[str]:
+    return list(dict.fromkeys(each.name for each in walk(node) if isinstance(each, Name)))
 
 
 def walk(tree: Node) -> Iterator[Node]:

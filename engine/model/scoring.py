@@ -78,7 +78,9 @@ class ScoredRows:
                 checkpoint()
                 first = ~noted[rows]
                 notes[rows[first]] = finding.message
-                notes[rows[~first]] = [sentences(note, finding.message) for note in notes[rows[~first]]]
+                earlier = notes[rows[~first]].tolist()
+                joined = {note: sentences(note, finding.message) for note in set(earlier)}
+                notes[rows[~first]] = [joined[note] for note in earlier]
                 noted[rows] = True
         for row in paced(np.flatnonzero(faulty).tolist()):
             notes[row] = self.patients.reason(row)

@@ -11,14 +11,14 @@ from ..errors import Refusal
 from ..formulas.interpreter import evaluate
 from ..formulas.kinds import result_kind, uses
 from ..formulas.parsing import parse
-from ..formulas.syntax import Formula, Name, Node, unparse
+from ..formulas.syntax import Formula, Name, Node, names_in, unparse
 from ..i18n import _
 from ..model.assembly import Weight, published_model
 from ..model.derived import variable_columns
 from ..model.model import Model
 from ..model.origin import Publication
 from ..model.prediction import logits_of
-from .equation import Equation, names_in
+from .equation import Equation
 
 WILD_LOGIT = 12  # a risk of 1 in 160,000
 

@@ -9,11 +9,11 @@ from decimal import Decimal
 from typing import Literal
 
 from ..errors import Refusal
-from ..formulas.syntax import Call, Name, Node, Text
+from ..formulas.syntax import Call, Name, Node, Text, names_in
 from ..i18n import _
 from ..table.numbers import parse_number, read_number
 from ..table.vocabulary import tidy
-from .equation import Equation, Term, names_in, no_intercept, read_expression
+from .equation import Equation, Term, no_intercept, read_expression
 from .notation import Notes, plain_signs
 
 Scale = Literal["coefficients", "odds-ratios"]

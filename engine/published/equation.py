@@ -8,7 +8,17 @@ from dataclasses import dataclass
 from ..errors import Refusal
 from ..formulas.interpreter import interpret, numbers
 from ..formulas.parsing import parse
-from ..formulas.syntax import COMPARISONS, PRECEDENCE, Call, FormulaError, Name, Node, Number, substitute, unparse, walk
+from ..formulas.syntax import (
+    COMPARISONS,
+    PRECEDENCE,
+    Call,
+    FormulaError,
+    Node,
+    Number,
+    names_in,
+    substitute,
+    unparse,
+)
 from ..i18n import _
 from ..table.names import name_key
 from ..table.numbers import format_number
@@ -58,10 +68,6 @@ class Equation:
             for coefficient, node in self.terms
         )
         return " ".join([format_number(self.intercept), *terms])
-
-
-def names_in(node: Node) -> list[str]:
-    return list(dict.fromkeys(each.name for each in walk(node) if isinstance(each, Name)))
 
 
 def read_equation(printed: str) -> Equation:

@@ -8,7 +8,7 @@ from threading import Event
 
 import numpy as np
 
-from ..errors import Refusal
+from ..errors import Refusal, unreadable
 from ..i18n import _
 from ..progress import checkpoint
 from ..table.cells import Numbers
@@ -40,7 +40,7 @@ def read_table(path: Path | str, options: ReadOptions = _DETECT, as_typed: bool 
         table = _read(path, options, as_typed)
         return replace(table, source=replace(table.source, name=path.name, sha256=awaited(checksum)))
     except OSError as error:
-        raise Refusal(_("Could not read {path}: {reason}.").format(path=path, reason=error.strerror or error)) from None
+        raise unreadable(path, error) from None
     finally:
         abandoned.set()
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from .. import __version__
@@ -41,10 +40,6 @@ def unseal(sealed: bytes, kind: str, migrations: Sequence[Migration], name: str)
     except (KeyError, TypeError, AttributeError) as error:
         raise ValueError(_("its parts do not agree with one another")) from error
     return content, document["version"]
-
-
-def unreadable(path: Path, error: OSError) -> Refusal:
-    return Refusal(_("Could not read {path}: {reason}.").format(path=path, reason=error.strerror or error))
 
 
 def damaged(name: str, error: Exception) -> Refusal:

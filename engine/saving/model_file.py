@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from ..design.terms import Factor
-from ..errors import Refusal
+from ..errors import Refusal, unreadable
 from ..files import replacing
 from ..i18n import _
 from ..limits import MAX_DEGREE, MAX_TERMS
@@ -13,7 +13,7 @@ from ..model.model import Model, Training
 from ..model.origin import PointsScore
 from ..model.risk_groups import checked_groups
 from . import migrations
-from .envelope import MOST_BYTES, damaged, seal, unreadable, unseal
+from .envelope import MOST_BYTES, damaged, seal, unseal
 from .schema import from_plain, to_plain
 
 SUFFIX = ".ldmodel"

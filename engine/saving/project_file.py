@@ -5,13 +5,13 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from ..errors import Refusal
+from ..errors import Refusal, unreadable
 from ..evaluation.external_set import ExternalSet
 from ..files import replacing
 from ..i18n import _
 from ..project import Project
 from . import migrations
-from .envelope import MOST_BYTES, damaged, seal, unreadable, unseal
+from .envelope import MOST_BYTES, damaged, seal, unseal
 from .model_file import checked
 from .schema import Manifest, StoredExternal, from_plain, to_plain
 

@@ -96,7 +96,7 @@ def _repeats(prints: Indices) -> int:
 
 def _copies(columns: Sequence[Column], used: Flags | None, has_visits: bool) -> Indices:
     """The rows that repeat an earlier one, if there are more than chance explains."""
-    for size in (2, 8, len(columns)):  # a few columns tell most tables' rows apart
+    for size in sorted({2, min(8, len(columns)), len(columns)}):  # a few columns tell most tables' rows apart
         if _repeats(prints := _fingerprints(columns[:size])) < 3:
             return NO_ROWS
     rows = np.arange(len(prints)) if used is None else np.flatnonzero(used)

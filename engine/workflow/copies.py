@@ -48,9 +48,8 @@ def redundant_numbers(cohort: Cohort) -> list[int]:
 
 def expand_copies(completions: Completions, recipe: Recipe) -> Expansion:
     """An interaction's cell may be empty in some copies only, so the copy that allows fewest terms decides."""
-    first = expand(completions[0], recipe)
     if not recipe.interactions or len(completions) == 1:
-        return first
+        return expand(completions[0], recipe)
     fewest = min((expand(copy, recipe) for copy in completions), key=lambda each: each.learnt.matrix.width)
     cohort = completions[0].with_predictors(fewest.positions)
     learnt = replace(fewest.learnt, matrix=Matrix(fewest.learnt.matrix.design, cohort.columns), pilot=None)

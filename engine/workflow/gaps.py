@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ..cohort.cohort import Cohort
-from ..errors import Refusal
+from ..errors import Refusal, require_one_of
 from ..i18n import _
 from .imputation import Completions, impute
 from .pooling import Pooling
@@ -26,9 +26,7 @@ class Gaps:
     imputations: int | None = None  # None: by the cohort's size
 
     def __post_init__(self) -> None:
-        if self.policy not in get_args(Policy):
-            choices = ", ".join(get_args(Policy))
-            raise Refusal(_("“{value}” is not one of: {choices}.").format(value=self.policy, choices=choices))
+        require_one_of(self.policy, get_args(Policy))
         if self.imputations is not None and not 2 <= self.imputations <= MOST_IMPUTATIONS:
             raise Refusal(_("The number of imputations must be from 2 to {limit:,}.").format(limit=MOST_IMPUTATIONS))
 

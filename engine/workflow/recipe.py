@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ..design.terms import KNOT_QUANTILES
-from ..errors import Refusal
+from ..errors import Refusal, require_one_of
 from ..i18n import N_, _
 from ..limits import MAX_DEGREE
 
@@ -44,6 +44,8 @@ class Recipe:
     knots: int = 4  # of each spline
 
     def __post_init__(self) -> None:
+        require_one_of(self.penalty or "none", get_args(Penalty))
+        require_one_of(self.solver, get_args(Solver))
         if fault := self._fault():
             raise Refusal(fault)
 
@@ -61,9 +63,6 @@ class Recipe:
         return self.method in ("ridge", "lasso")
 
     def _fault(self) -> str:
-        for value, known in ((self.penalty or "none", get_args(Penalty)), (self.solver, get_args(Solver))):
-            if value not in known:
-                return _("“{value}” is not one of: {choices}.").format(value=value, choices=", ".join(known))
         if self.degree not in range(1, MAX_DEGREE + 1):
             return _("The degree must be a whole number from 1 to {limit}.").format(limit=MAX_DEGREE)
         if self.knots not in KNOT_QUANTILES:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ..cohort.cohort import Cohort
-from ..errors import Refusal
+from ..errors import Refusal, require_one_of
 from ..formatting import listed, number
 from ..i18n import _
 from ..solvers.path import LambdaSearch
@@ -42,9 +42,7 @@ class Selection:
 
     def __post_init__(self) -> None:
         for kind in self.chain:
-            if kind not in get_args(Kind):
-                choices = ", ".join(get_args(Kind))
-                raise Refusal(_("“{value}” is not one of: {choices}.").format(value=kind, choices=choices))
+            require_one_of(kind, get_args(Kind))
         if self.p is not None and not 0 < self.p < 1:
             raise Refusal(_("The p-value for selection must be between 0 and 1, such as 0.05."))
 

@@ -12,7 +12,6 @@ from engine.explain.equation import equation
 from engine.explain.readouts import Readout
 from engine.formatting import fixed, threshold
 from engine.i18n import _
-from engine.model.model import Model
 from engine.progress import subtask
 from engine.solvers.recalibration import fit_line
 from engine.study.externals import external_tables, source_text
@@ -42,7 +41,7 @@ def compose_external(
         for position, line in enumerate(text.splitlines()):
             report.write(line, "bullet", "" if position else lead(heading))
     if model.fitted:
-        _write_lines(report, _equation_lines(model))
+        _write_lines(report, equation(model).lines)
     report.heading(_("Methods"))
     for paragraph in _methods(external):
         report.write(paragraph)
@@ -54,11 +53,6 @@ def compose_external(
         report.write(finding.message, "bullet")
     report.write(_("These results hold for patients like these. An updated model needs testing on others."), "bullet")
     return report
-
-
-def _equation_lines(model: Model) -> list[str]:
-    written = equation(model)
-    return [f"logit = {written.summands[0]}", *written.summands[1:], *written.notes]
 
 
 def _write_lines(report: Report, lines: list[str]) -> None:
@@ -124,7 +118,7 @@ def _updating(report: Report, external: ExternalValidation, updates: Updates, ki
         return
     report.write(_("The updated model ({update}):").format(update=_(NAMES[kind])), held=True)
     if kind == "refit":
-        lines = _equation_lines(update.model)
+        lines = equation(update.model).lines
     else:
         intercept, slope = external.assessment.performance.intercept, 1.0
         if kind == "slope":

@@ -71,8 +71,8 @@ def regression(report: Report, subject: Subject) -> None:
         )
     table = partial(odds_tables.regression_table, model, candidate_effects.of(analysis))
     # After a screen, the two analyses are steps of the work, and a paper gives them in turn.
-    if "univariable" not in analysis.spec.workflow.selection.chain and fits_the_page(table()):
-        report.table(table())
+    if "univariable" not in analysis.spec.workflow.selection.chain and fits_the_page(both := table()):
+        report.table(both)
     else:
         for side in odds_tables.BOTH:
             report.table(table((side,)))
@@ -130,8 +130,7 @@ def _central_range() -> str:
 
 def full_equation(report: Report, subject: Subject) -> None:
     model = subject.analysis.fit.model
-    written, ranges = equation(model), model.training_range
-    lines = (f"logit = {written.summands[0]}", *written.summands[1:], *written.notes)
+    lines, ranges = equation(model).lines, model.training_range
     for count, line in enumerate(lines, 1):
         report.write(line, "equation", held=count < min(len(lines), UNBROKEN_LINES))
 
