@@ -23,7 +23,7 @@ def uses(formula: Formula, kinds: Mapping[str, Use] | None = None, result: Use |
     """
     checker = _Checker(formula, kinds or {})
     checker.require(formula.tree, result or checker.shared([formula.tree]))
-    return checker.uses
+    return {name: checker.uses.get(name) or checker.kinds.get(name, "number") for name in formula.names}
 
 
 def result_kind(formula: Formula, kinds: Mapping[str, Use] | None = None) -> Use:
@@ -86,6 +86,8 @@ class _Checker:
                 return ["date"] * count
             case "part":
                 return ["text", "number"]
+            case "missing" if isinstance(call.arguments[0], Name):
+                return []  # any reading shows a gap, so the name's other uses decide
             case function if function in (*COMPARISONS, "missing"):
                 return [self.shared(call.arguments, ordered=function[0] in "<>")] * count
         return ["number"] * count

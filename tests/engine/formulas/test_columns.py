@@ -159,3 +159,10 @@ def test_an_outcome_is_not_predicted_from_itself(table):
     assert columns.without_outcome_relatives(table).predictors == [1, 2, 5]
     change = derive(table, "old", "age > [body weight]")
     columns.check_outcome_is_hidden(edits.with_predictors(change, [0]))
+
+
+@pytest.mark.parametrize("condition", ["grade >= 2 or missing(grade)", "missing(grade) or grade >= 2"])
+def test_asking_whether_a_labelled_code_is_missing_leaves_it_a_number(read, condition):
+    table = edits.change_column(read("grade,died\n1,0\n2,1\n3,0\n,1\n"), 0, kind="category")
+    table = edits.name_level(table, 0, "2", "Moderate")
+    assert passing(with_rule(table, condition))[0][1].tolist() == [False, True, True, True]
