@@ -147,6 +147,8 @@ def _event_rates(codes: Values, diseased: Flags, levels: int) -> Floats:
 def _youden(scores: Floats, diseased: Flags) -> float:
     """The threshold with the largest sensitivity plus specificity; of several, the most sensitive."""
     values, codes = np.unique(scores, return_inverse=True)
+    if len(values) == 1:  # a category whose levels all have one event rate, as after matching
+        return float(values[0])
     cases, controls = (np.bincount(codes[group], minlength=len(values)).cumsum() for group in (diseased, ~diseased))
     best = int((controls * cases[-1] - cases * controls[-1])[:-1].argmax())
     return float(values[best] + values[best + 1]) / 2

@@ -66,3 +66,10 @@ def test_the_command_gives_pythons_numbers(capsys):
     (printed,) = json.loads(capsys.readouterr().out)["markers"]
     (expected,) = api.train(clinic(), markers="marker").markers().to_dict("records")
     assert printed == expected
+
+
+def test_a_category_that_the_groups_were_matched_on_is_no_better_than_chance():
+    frame = clinic().groupby("y").head(80)
+    frame = frame.assign(sex=np.where(frame.groupby("y").cumcount() % 2, "Male", "Female"))
+    (sex,) = compared(frame, predictors="age", markers="sex", repeats=1).markers
+    assert (sex.auc[0], sex.youden, sex.positive_levels) == (0.5, 0, ())
