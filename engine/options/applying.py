@@ -63,14 +63,14 @@ def _changes(part: str, table: Table, options: Options) -> Changes:
 
 
 def _prepared(table: Table, options: Options) -> Table:
-    changes = _changes("table", table, options)
+    changes, former = _changes("table", table, options), _outcome_formula(table)
     if "derive" in changes:
         # Formulas must see 999 as missing, and other choices must see the new columns.
         table = with_gaps_declared(table, choices_of(table, options))
         for name, formula in changes["derive"]:
             table = derive(table, name, formula)
     table = refreshed(choose(table, choices_of(table, options)))
-    if table.outcome is not None and table.columns[table.outcome].formula and not options.get("predictors"):
+    if _outcome_formula(table) not in ("", former) and not options.get("predictors"):
         table = without_outcome_relatives(table)
     for condition in changes.get("keep", ()):
         table = with_rule(table, condition)
@@ -81,6 +81,10 @@ def _prepared(table: Table, options: Options) -> Table:
             raise Refusal(_("“{level}” is not a category of “{column}”.").format(level=level, column=column.title))
         table = table.with_columns({position: replace(column, reference=str(level))})
     return table
+
+
+def _outcome_formula(table: Table) -> str:
+    return "" if table.outcome is None else table.columns[table.outcome].formula
 
 
 def _spec(spec: Spec, table: Table, options: Options) -> Spec:

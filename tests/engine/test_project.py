@@ -85,6 +85,13 @@ def test_options_override_a_projects_choices():
     assert with_options(unpenalised, {"lambda_": 3}).spec.workflow.recipe.method == "ridge"
 
 
+def test_a_baseline_that_was_chosen_to_predict_its_change_stays_a_predictor():
+    derived = {"derive": {"rise": "20 * marker > age"}, "outcome": "rise"}
+    assert TABLE.find("age") not in with_options(Project.of(TABLE), derived).table.predictors
+    project = with_options(Project.of(TABLE), derived | {"predictors": "age,smoker"})
+    assert with_options(project, {"holdout": 0.2}).table.predictors == project.table.predictors
+
+
 @pytest.mark.parametrize(
     "options",
     [{"select_p": 0.1}, {"force": "age"}, {"knots": 3}, {"gaps": "drop", "imputations": 5}, {"exposure": "age"}],
