@@ -62,23 +62,24 @@ def model_of(path: Path, name: str | None = None) -> Model:
     return load_model(path)
 
 
-def mapping_of(given: Namespace, table: Table, model: Model) -> dict[str, int | None]:
+def mappings_of(given: Namespace, table: Table, *models: Model) -> list[dict[str, int | None]]:
+    """For each model. A name that is given may be an input of only one of them."""
     from engine.model.new_patients import columns_for
 
     named = {name_key(name): table.find(column) for name, column in pairs(given.map or (), table)}
-    if unknown := named.keys() - {name_key(field.name) for field in model.inputs_with_idle}:
-        raise _not_an_input(min(unknown), model)
-    return {name: named.get(name_key(name), position) for name, position in columns_for(model, table).items()}
+    if unknown := named.keys() - {name_key(field.name) for model in models for field in model.inputs_with_idle}:
+        raise _not_an_input(min(unknown), *models)
+    found = (columns_for(model, table) for model in models)
+    return [{name: named.get(name_key(name), position) for name, position in each.items()} for each in found]
 
 
-def evaluations_of(given: Namespace, *paths: Path) -> list[ExternalValidation]:
+def evaluations_of(given: Namespace, models: list[Model], table: Table) -> list[ExternalValidation]:
     from engine.model.new_patients import external_cohort
 
-    models, table = [model_of(path, given.name) for path in paths], table_of(given)
-    choices, extrapolate = choices_of(table, options_of(given)), getattr(given, "extrapolate", False)
+    choices = choices_of(table, options_of(given))
     return [
-        evaluate(model, external_cohort(model, table, mapping_of(given, table, model), choices, extrapolate))
-        for model in models
+        evaluate(model, external_cohort(model, table, mapping, choices, given.extrapolate))
+        for model, mapping in zip(models, mappings_of(given, table, *models), strict=True)
     ]
 
 
@@ -107,9 +108,10 @@ def texts_of(arguments: list[str], model: Model) -> list[str]:
     return [by_name[field.name] for field in model.inputs]
 
 
-def _not_an_input(text: str, model: Model) -> Refusal:
+def _not_an_input(text: str, *models: Model) -> Refusal:
+    names = dict.fromkeys(field.name for model in models for field in model.inputs)
     message = _("“{text}” does not name one of the model's predictors: {names}.")
-    return Refusal(message.format(text=text, names=listed(field.name for field in model.inputs)))
+    return Refusal(message.format(text=text, names=listed(names)))
 
 
 def check_targets(given: Namespace) -> None:

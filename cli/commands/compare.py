@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from cli import shared_arguments as shared
-from cli.inputs import add_extrapolate, evaluations_of
+from cli.inputs import add_extrapolate, evaluations_of, model_of, table_of
 from cli.output import Output
 from engine import formatting
 from engine.evaluation.comparison import compare_logits
@@ -21,7 +21,8 @@ def declare(parser: shared.Parser) -> None:
 
 
 def run(given: Namespace) -> Output:
-    first, second = evaluations_of(given, given.model, given.other)
+    models = [model_of(path, given.name) for path in (given.model, given.other)]
+    first, second = evaluations_of(given, models, table_of(given))
     result = compare_logits(first.cohort, first.logits, second.cohort, second.logits)
     auc = result.auc
     text = _("AUC of {second} minus that of {first}, on {rows:,} patients: {difference}; paired DeLong p: {p}.").format(

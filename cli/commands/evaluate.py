@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from cli import shared_arguments as shared
-from cli.inputs import add_extrapolate, evaluations_of, options_of, table_of
+from cli.inputs import add_extrapolate, evaluations_of, model_of, options_of, table_of
 from cli.output import Block, Output, findings_text, saved_text, verdict_text
 from engine import records
 from engine.errors import Refusal
@@ -64,7 +64,8 @@ def _evaluation(given: Namespace) -> ExternalValidation:
     if given.model:
         if given.percent:
             raise Refusal(_("{option} has no effect without {other}.").format(option="--percent", other="--risks"))
-        return evaluations_of(given, given.model)[0]
+        model, table = model_of(given.model, given.name), table_of(given)
+        return evaluations_of(given, [model], table)[0]
     for option in ("map", "name", "extrapolate"):
         if getattr(given, option):
             raise Refusal(_("{option} has no effect without {other}.").format(option=f"--{option}", other="MODEL"))

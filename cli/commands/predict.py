@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from cli import shared_arguments as shared
-from cli.inputs import READING, add_extrapolate, mapping_of, model_of, options_of, table_of, texts_of
+from cli.inputs import READING, add_extrapolate, mappings_of, model_of, options_of, table_of, texts_of
 from cli.output import Output, findings_text, saved_text
 from engine.errors import Refusal
 from engine.explain import patient_text
@@ -76,7 +76,7 @@ def _score_file(given: Namespace) -> Output:
     model, table = model_of(given.model, given.name), table_of(given, as_typed=True)
     table = with_gaps_declared(table, choices_of(table, options_of(given)))
     impute = {"drop": False, "impute": True}.get(given.file_gaps)
-    rows = score_rows(model, table, mapping_of(given, table, model), given.extrapolate, impute)
+    rows = score_rows(model, table, mappings_of(given, table, model)[0], given.extrapolate, impute)
     write_scored(table, rows, given.out)
     counts = rows.counts
     record = {"saved": str(given.out), **asdict(counts), "findings": list(map(asdict, doubts(model)))}

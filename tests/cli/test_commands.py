@@ -109,6 +109,9 @@ def test_evaluate_recalibrate_adjust_and_compare(logitdesk, model, named_file, t
     logitdesk("train", named_file, "--predictors", "a", "--save", single)
     gain = roc_auc_score(FRAME.y, REFERENCE.predict()) - roc_auc_score(FRAME.y, FRAME.a)
     assert logitdesk("compare", single, model, named_file)["difference"] == pytest.approx(gain)
+    FRAME.rename(columns={"b": "second"}).to_csv(renamed := tmp_path / "renamed.csv", index=False)
+    assert logitdesk("compare", single, model, renamed, "--map", "b=second")["difference"] == pytest.approx(gain)
+    assert "a, b" in logitdesk("compare", single, model, renamed, "--map", "c=second", status=2)
 
 
 def test_summary_calculator_and_report(logitdesk, model, tmp_path):
