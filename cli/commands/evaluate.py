@@ -18,6 +18,7 @@ from engine.options.applying import choices_of
 from engine.saving.model_file import save_model
 from engine.study import externals
 from engine.study.updates import suggestion, update_records, updates_table
+from engine.table.table import Table
 
 
 def declare(parser: shared.Parser) -> None:
@@ -34,7 +35,7 @@ def declare(parser: shared.Parser) -> None:
 
 
 def run(given: Namespace) -> Output:
-    result = _evaluation(given)
+    result, table = _evaluation(given)
     cohort, assessment, findings = result.cohort, result.assessment, external_findings(result)
     record = {
         "rows_used": len(cohort),
@@ -54,27 +55,27 @@ def run(given: Namespace) -> Output:
     if given.update or given.recalibrate or given.report:
         updates = updating.all_updates(result)
         record |= {"updates": update_records(cohort, updates), "suggested": updating.suggested(cohort, updates)}
-        blocks += [updates_table(cohort, updates), suggestion(cohort, updates), *_write(given, result, updates)]
+        blocks += [updates_table(cohort, updates), suggestion(cohort, updates), *_write(given, result, table, updates)]
     return Output(record, blocks)
 
 
-def _evaluation(given: Namespace) -> ExternalValidation:
+def _evaluation(given: Namespace) -> tuple[ExternalValidation, Table]:
     if (given.model is None) == (given.risks is None):
         raise Refusal(_("Give a MODEL and a FILE, or a FILE and --risks."))
     if given.model:
         if given.percent:
             raise Refusal(_("{option} has no effect without {other}.").format(option="--percent", other="--risks"))
         model, table = model_of(given.model, given.name), table_of(given)
-        return evaluations_of(given, [model], table)[0]
+        return evaluations_of(given, [model], table)[0], table
     for option in ("map", "name", "extrapolate"):
         if getattr(given, option):
             raise Refusal(_("{option} has no effect without {other}.").format(option=f"--{option}", other="MODEL"))
     table = table_of(given)
     model, reading = externals.ready_made_risks(table, given.risks, choices_of(table, options_of(given)), given.percent)
-    return externals.validate_on(model, table, reading)
+    return externals.validate_on(model, table, reading), table
 
 
-def _write(given: Namespace, result: ExternalValidation, updates: updating.Updates) -> list[str]:
+def _write(given: Namespace, result: ExternalValidation, table: Table, updates: updating.Updates) -> list[str]:
     """Nothing is written if the update that was asked for cannot be made."""
     kind: updating.UpdateKind | None = given.update or ("slope" if given.recalibrate else None)
     chosen = updates[kind or "none"]
@@ -85,7 +86,7 @@ def _write(given: Namespace, result: ExternalValidation, updates: updating.Updat
         from gui.report.external import compose_external
         from gui.report.writing import write_composed
 
-        write_composed(partial(compose_external, result, given.file.name, updates, kind), given.report)
+        write_composed(partial(compose_external, result, table, given.file.name, updates, kind), given.report)
         lines.append(saved_text(given.report))
     if given.recalibrate:
         save_model(chosen.model, given.recalibrate)

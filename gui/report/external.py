@@ -16,8 +16,10 @@ from engine.progress import subtask
 from engine.solvers.recalibration import fit_line
 from engine.study.externals import external_tables, source_text
 from engine.study.updates import suggestion, updates_table
+from engine.table.table import Table
 from gui.plots.performance import draw_calibration, draw_decision, draw_roc
 from gui.report.blocks import Report
+from gui.report.conditions import with_discreet_flow
 from gui.report.sections.checks import external_patients
 from gui.report.sections.overview import lead
 
@@ -26,9 +28,9 @@ PLOT_WIDTH, PLOT_HEIGHT = 390, 370  # two such figures share a page
 
 @subtask()
 def compose_external(
-    external: ExternalValidation, source: str, updates: Updates, chosen: UpdateKind | None = None
+    external: ExternalValidation, table: Table, source: str, updates: Updates, chosen: UpdateKind | None = None
 ) -> Report:
-    """`source` names the patients' file. The update that is written out is `chosen`, or else the suggested one."""
+    """`source` names the file of `table`. The update that is written out is `chosen`, or else the suggested one."""
     model = external.model
     report = Report(_("External validation: {model}").format(model=model_title(model)))
     report.heading(_("Summary"))
@@ -45,7 +47,7 @@ def compose_external(
     report.heading(_("Methods"))
     for paragraph in _methods(external):
         report.write(paragraph)
-    _patients(report, external)
+    _patients(report, external, table)
     _performance(report, external)
     _updating(report, external, updates, chosen or suggested(external.cohort, updates))
     report.heading(_("Limitations"))
@@ -82,8 +84,8 @@ def _methods(external: ExternalValidation) -> Iterator[str]:
     yield _("The analysis was done in LogitDesk {version}.").format(version=__version__)
 
 
-def _patients(report: Report, external: ExternalValidation) -> None:
-    cohort = external.cohort
+def _patients(report: Report, external: ExternalValidation, table: Table) -> None:
+    cohort = with_discreet_flow(external.cohort, table)
     steps = [
         (step.reason, f"{step.removed:,}", f"{step.remaining:,}") for step in cohort.exclusions.flow if step.removed
     ]

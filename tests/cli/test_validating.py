@@ -45,6 +45,17 @@ def test_a_published_model_is_tested_updated_and_reported(run, files, tmp_path, 
     assert "untested" not in [finding["code"] for finding in risk["findings"]]
 
 
+def test_an_external_report_quotes_no_rule_that_names_a_patient(run, files, tmp_path, qapp):
+    local, project, report = files[1], tmp_path / "local.ldproj", tmp_path / "report.docx"
+    FRAME.assign(name=[f"Patient Zhang {number}" for number in range(300)])[["name", "a", "b", "y"]].to_csv(
+        local, index=False
+    )
+    run("train", local, "--as-is", "all", "--repeats", 1, "--keep", "name != 'Patient Zhang 7'", "--save", project)
+    run("evaluate", files[0], project, "--report", report)
+    text = zipfile.ZipFile(report).read("word/document.xml").decode()
+    assert "Zhang" not in text and "a condition on name" in text
+
+
 def test_a_column_of_risks_stands_in_for_the_model(run, files):
     assert run("evaluate", files[1], "--risks", "risk")["auc"] == pytest.approx(roc_auc_score(FRAME.y, FRAME.a))
     assert "--risks" in run("evaluate", files[1], status=2) and "--risks" in run(

@@ -159,9 +159,10 @@ class ExternalSection(Panel):
         from gui.report.writing import choose_report, export_composed
 
         result, updates, external = self._work.result, self._updating.result, self._external
-        if result and updates and external:
+        if result and updates and external and (project := self.session.project):
+            table = project.table if external.table is None else external.table
             source = self.session.name if external.model else external.name
-            composing = partial(compose_external, result, source, updates, self._kind.value)
+            composing = partial(compose_external, result, table, source, updates, self._kind.value)
 
             def chosen(path: Path, _kind: str) -> None:
                 export_composed(self.session, composing, path)
