@@ -9,6 +9,7 @@ from engine.model.fitting import Fit
 from engine.project import Project
 from engine.study import rivals
 from gui.pages.check.overlays import Overlays
+from gui.pages.explain.parts import wanted
 from gui.pages.model_tab import ModelTab, Worked
 from gui.session import Session
 from gui.widgets.basics import Choice, button, column, label, row, scrolling
@@ -90,7 +91,7 @@ class CompareSection(ModelTab):
             key = this.slots[Analysis.validation], analyses[second].slots[Analysis.validation]
             self._show_pair(self._pair.want(key, partial(rivals.head_to_head, this, analyses[second])), first, second)
         elif this.spec.against:
-            result = self._pair.want(this.slots[rivals.against], partial(rivals.against.of, this))
+            result = wanted(self._pair, self.session, rivals.against)
             self._show_pair(result, first, _("Rival"))
         else:
             self._show_pair(None, first, second)

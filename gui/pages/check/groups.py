@@ -9,6 +9,7 @@ from engine.study import groups
 from engine.study.groups import ByGroup
 from engine.table.choices import with_predictors
 from engine.table.table import Table
+from gui.pages.explain.parts import wanted
 from gui.pages.model_tab import ModelTab, Worked
 from gui.plots.figure import Figure
 from gui.plots.groups import draw_groups, groups_height
@@ -49,7 +50,7 @@ class _GroupSection(ModelTab):
         elif self.session.tasks.busy("validate"):
             self._work.status.show_state(_("Validating…"))
         else:
-            result = self._work.want(analysis.slots[self._part], partial(self._part.of, analysis))
+            result = wanted(self._work, self.session, self._part)
         self.figure.setVisible(result is not None)
         self.figure.show_drawing(partial(draw_groups, result=result) if result else None)
         self.table.show_readout(groups.group_table(result) if result else None)

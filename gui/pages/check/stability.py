@@ -10,6 +10,7 @@ from engine.model.fitting import Fit
 from engine.study import stability
 from engine.study.stability import Stability
 from gui.pages.check.curves import fixed_figure
+from gui.pages.explain.parts import wanted
 from gui.pages.model_tab import ModelTab, Worked
 from gui.plots.stability import draw_reversals, draw_risk_ranges
 from gui.session import Session
@@ -40,9 +41,7 @@ class StabilitySection(ModelTab):
         self.follow(session.cutoff_changed, self._work.changed)
 
     def show_fit(self, fit: Fit) -> None:
-        analysis = self.session.analysis
-        assert analysis
-        result = self._work.want(analysis.slots[stability.stability], partial(stability.stability.of, analysis))
+        result = wanted(self._work, self.session, stability.stability)
         self._content.setVisible(result is not None)
         self.notices.show_messages([stability.conclusion(result)] if result else [])
         if result:

@@ -7,6 +7,7 @@ from engine.study.groups import centres
 from engine.study.rivals import against
 from engine.study.stability import stability
 from engine.table.choices import with_predictors
+from engine.table.edits import set_cell
 from tests.engine.cohorts import clinic
 from tests.gui.driving import click, go_to, named, open_trained, pick, settle, words
 from tests.gui.tabs import cells
@@ -37,6 +38,13 @@ def test_a_rival_of_ticked_predictors_gives_the_same_figures_as_python(qtbot, wi
     session.undo()
     settle(qtbot, session)
     assert not section.table.isVisible() and "Tick the predictors" in words(section)
+
+
+def test_a_doubtful_rival_gets_the_windows_advice(qtbot, window, session):
+    session.edit(lambda table: with_predictors(set_cell(table, 0, 1, "<0.5"), [0]))
+    session.change(against=("marker",))
+    section = go_to(qtbot, window, "check", "compare")
+    assert "Leave this column out" in words(section) and "--" not in words(section)
 
 
 def test_any_two_named_models_are_compared(qtbot, window, session):
