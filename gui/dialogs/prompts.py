@@ -1,5 +1,6 @@
 """Messages, questions and file choosers. None of them blocks: the answer comes to a callback."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -87,7 +88,7 @@ def choose_target(
     dialog = _file_dialog(parent, title, list(filters))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(kinds.values())))
-    dialog.selectFile(stem + next(iter(kinds.values())))
+    dialog.selectFile(re.sub(r'[\\/:*?"<>|]', " ", stem) + next(iter(kinds.values())))  # it may be a model's title
     dialog.filterSelected.connect(lambda selected: dialog.setDefaultSuffix(kinds[filters[selected]]))
 
     def picked(name: str) -> None:

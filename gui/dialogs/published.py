@@ -1,6 +1,5 @@
 """Entering a published model, which is read back as it is typed."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -181,8 +180,8 @@ class PublishedDialog(QDialog):
 
     def _choose_file(self) -> None:
         if model := self.model:
-            stem = re.sub(r'[\\/:*?"<>|]', " ", model_title(model))
-            choose_target(self, _("Save model"), stem, {_("LogitDesk model"): SUFFIX}, partial(self._write, model))
+            kinds = {_("LogitDesk model"): SUFFIX}
+            choose_target(self, _("Save model"), model_title(model), kinds, partial(self._write, model))
 
     def _write(self, model: Model, path: Path, _kind: str) -> None:
         """The dialog stays until the file is written, so that a failure loses nothing."""

@@ -1,9 +1,11 @@
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
@@ -101,7 +103,7 @@ def test_a_column_in_another_unit_is_named_and_needs_confirming(qtbot, session, 
 
 
 def test_a_published_model_on_its_own_becomes_a_project_with_a_report(qtbot, window, session, tmp_path):
-    session.open_model(replace(PUBLISHED, title="The paper's"), tmp_path / "paper.ldmodel")
+    session.open_model(replace(PUBLISHED, title="Death/MI"), tmp_path / "paper.ldmodel")
     OTHERS.to_csv(tmp_path / "local.csv", index=False)
     command(qtbot, window, "Model", "Validate on another file…")
     give_path(qtbot, tmp_path / "local.csv")
@@ -110,6 +112,7 @@ def test_a_published_model_on_its_own_becomes_a_project_with_a_report(qtbot, win
     area = roc_auc_score(OTHERS.y, OTHERS.a + np.log(OTHERS.b))
     assert shown_auc(section) == pytest.approx(area, abs=6e-4) and session.unsaved
     click(qtbot, section, "Write the report…")
+    assert Path(dialog(qtbot, QFileDialog).selectedFiles()[0]).name == "Death MI external validation.docx"
     give_path(qtbot, tmp_path / "report.docx")
     settle(qtbot, session)
     with zipfile.ZipFile(tmp_path / "report.docx") as document:
