@@ -8,16 +8,15 @@ from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from engine.analysis import Analysis
 from engine.arrays import Indices
-from engine.errors import Refusal
 from engine.i18n import _, ngettext
-from engine.solvers.objective import sigmoid
+from engine.study.calls import Scored
 from engine.table.table import Table
 from gui.pages.panel import Redraw
 from gui.session import Session
 from gui.table.editing import Editor
 from gui.table.marks import Marks, marks_of
 from gui.table.model import HELD_OUT, WRONG
-from gui.table.scores import Scored, Scores
+from gui.table.scores import Scores
 from gui.table.sorting import Sorter
 from gui.table.view import FEW_COLUMNS, PatientsView
 from gui.widgets.basics import button, column, label, row, tip
@@ -33,7 +32,6 @@ class TablePanel(QWidget):
         super().__init__()
         self.session, self._wide = session, wide
         self._marked_for: tuple[object, ...] = ()
-        self._test: tuple[object, Scored | None] = (None, None)  # the development set's risks, and the test set's
         self.view = PatientsView()
         self._patients = self.view.patients
         self._sorter = Sorter(self.view, session.tasks)
@@ -128,20 +126,9 @@ class TablePanel(QWidget):
 
     def _scores(self) -> Scores | None:
         session = self.session
-        fit, risks, analysis = session.fit, session.risks, session.analysis
-        if not (fit and risks is not None and session.model and analysis):
-            self._test = (None, None)
+        if not (session.fit and session.risks is not None and session.model):
             return None
-        if session.spec.holdout and self._test[0] is not risks:
-            self._test = (risks, None)
-            done = partial(self._test_scored, risks)
-            session.tasks.start(f"test risks {id(self)}", partial(_test_risks, analysis), done)
-        return Scores(fit.model.cutoff, (fit.cohort, risks), self._test[1] if self._test[0] is risks else None)
-
-    def _test_scored(self, risks: object, scored: Scored | None) -> None:
-        if self._test[0] is risks:
-            self._test = (risks, scored)
-            self._follow()
+        return Scores(session.cutoff, Scored(session.fit.cohort, session.risks), session.test_set)
 
     def _show_scores(self) -> None:
         self._describe()
@@ -242,14 +229,6 @@ def _positions(table: Table, has_test_set: bool, wide: bool) -> list[int]:
     elif not has_test_set:
         first = []
     return list(dict.fromkeys([*first, *range(len(table.columns))]))
-
-
-def _test_risks(analysis: Analysis) -> Scored | None:
-    try:
-        external = analysis.on_validation_set
-    except Refusal:  # the Check page says why
-        return None
-    return (external.cohort, sigmoid(external.logits)) if external else None
 
 
 def _headings(table: Table) -> list[tuple[str, str, str, bool]]:

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from engine.cohort.cohort import Cohort
+from engine.study.calls import Scored
 from gui.table.marks import place_in
-
-Scored = tuple[Cohort, Floats]  # patients and their risks
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,8 @@ class Scores:
         return [self.development, self.test] if self.test else [self.development]
 
     def of(self, row: int) -> Score | None:
-        for cohort, risks in self.sets:
+        for scored in self.sets:
+            cohort, risks = scored.cohort, scored.risks
             if (patient := place_in(cohort.rows, row)) is not None:
                 positive = bool(risks[patient] >= self.cutoff)
                 call = "/".join(cohort.outcome.positive if positive else cohort.outcome.negative)
@@ -39,6 +38,6 @@ class Scores:
     def by_row(self, rows: int) -> Floats:
         """NaN where there is no risk."""
         key = np.full(rows, np.nan)
-        for cohort, risks in self.sets:
-            key[cohort.rows] = risks
+        for scored in self.sets:
+            key[scored.cohort.rows] = scored.risks
         return key

@@ -116,7 +116,7 @@ def _key_of(table: Table, column: int) -> Floats:
 
 
 def _same_risks(one: Scores, other: Scores | None) -> bool:
-    return other is not None and one.development[1] is other.development[1] and len(one.sets) == len(other.sets)
+    return other is not None and one.development.risks is other.development.risks
 
 
 def _ordered(key: Floats, descending: bool) -> Indices:
