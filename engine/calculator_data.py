@@ -33,9 +33,10 @@ def calculator_data(model: Model) -> Data:
 
 def _model(model: Model) -> Data:
     design, ranges = model.design, model.ranges and model.ranges.ignoring(model.idle)
+    spans = {at: span for at, _variable, span in results.derived_spans(model)}
     return {
         "inputs": [_input(model, field) for field in model.inputs],
-        "variables": [_variable(model, position) for position in range(len(model.variables))],
+        "variables": [_variable(model, position, spans.get(position)) for position in range(len(model.variables))],
         "terms": [[astuple(factor) for factor in term] for term in design.terms],
         "products": design.products,
         "termCentre": design.term_centre.tolist(),
@@ -86,9 +87,8 @@ def _input(model: Model, field: Input) -> Data:
     }
 
 
-def _variable(model: Model, position: int) -> Data:
+def _variable(model: Model, position: int, span: Span | None) -> Data:
     design, variable = model.design, model.variables[position]
-    spans = {at: span for at, _variable, span in results.derived_spans(model)}
     data = {
         "title": variable.title,
         "unit": variable.unit,
@@ -99,7 +99,7 @@ def _variable(model: Model, position: int) -> Data:
         "idle": position in model.idle,
         "typical": float(model.ranges.typical[position]) if model.ranges else 0,
         "inputs": results.positions_of_inputs(model, variable),
-        "span": _span(variable, spans.get(position)),
+        "span": _span(variable, span),
         "mostUseful": results.most_useful_text(variable),
     }
     if position in model.idle or not model.is_derived(variable):

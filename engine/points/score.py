@@ -60,7 +60,10 @@ def score_of(card: Card, full: Fit) -> Score:
     )
     model = points_model(source.outcome, [inputs[name] for name in needed], banded.variables, points)
     rule = source.cutoff_rule
-    cutoff = float(rule.learn(Ranking(card.logits(cohort)[None], cohort.diseased))[0])
+    if rule.needs_risks:
+        cutoff = float(rule.learn(Ranking(card.logits(cohort)[None], cohort.diseased))[0])
+    else:
+        cutoff = rule.for_prevalence(cohort.events / len(cohort))
     model = replace(model, cutoff=cutoff, cutoff_rule=rule, joint=card.joint or Joint.of(banded))
     sources = (cohort.variables[item.position] for item in card.items)
     return Score(card, model, tuple(f"{each.title} = {each.formula}" for each in sources if each.formula))

@@ -15,6 +15,7 @@ from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.model.inference import has_inference
 from engine.model.model import Model
+from engine.parts import part
 from engine.study.stability import stability
 from engine.table.names import sentences
 from engine.workflow.recipe import SOLVER_NAMES
@@ -75,7 +76,7 @@ def _sets(analysis: Analysis) -> Iterator[str]:
     if validation is None:
         return
     column = table.columns[table.find(analysis.spec.holdout)]
-    if percent := random_percent(analysis):
+    if percent := random_percent.of(analysis):
         unit = 10 if percent % 10 == 0 else 1
         text = _("Patients were divided {ratio} at random, stratified by outcome.")
         yield text.format(ratio=f"{(100 - percent) // unit}:{percent // unit}")
@@ -91,6 +92,7 @@ def _sets(analysis: Analysis) -> Iterator[str]:
     ).format(development=len(development), validation=len(validation))
 
 
+@part(Analysis.first_validation)
 def random_percent(analysis: Analysis) -> int | None:
     """The sets are a column that may have been edited, so they are called random only if a redraw gives them."""
     table, seeds = analysis.table, {analysis.spec.workflow.recipe.seed, analysis.validation.scheme.seed}

@@ -75,7 +75,7 @@ def limitations(report: Report, subject: Subject) -> None:
     if held_out := analysis.on_validation_set:
         texts += _unmeasured(held_out.cohort)
     elsewhere = any(external.model is None for external in subject.project.externals) or analysis.spec.centres
-    if elsewhere or (analysis.sets[1] and not random_percent(analysis)):
+    if elsewhere or (analysis.sets[1] and not random_percent.of(analysis)):
         texts.append(_("Performance is unknown in patients unlike those tested, and outside the training ranges."))
     else:
         texts.append(
