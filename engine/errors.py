@@ -14,6 +14,10 @@ def unreadable(path: Path, error: OSError) -> Refusal:
     return Refusal(_("Could not read {path}: {reason}.").format(path=path, reason=error.strerror or error))
 
 
+def no_effect(option: str, needed: str) -> Refusal:
+    return Refusal(_("{option} has no effect without {other}.").format(option=option, other=needed))
+
+
 def require_one_of(value: str, known: Collection[str]) -> None:
     if value not in known:
         raise Refusal(_("“{value}” is not one of: {choices}.").format(value=value, choices=", ".join(known)))

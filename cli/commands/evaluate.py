@@ -8,7 +8,7 @@ from cli import shared_arguments as shared
 from cli.inputs import add_extrapolate, evaluations_of, model_of, options_of, table_of
 from cli.output import Block, Output, findings_text, saved_text, verdict_text
 from engine import records
-from engine.errors import Refusal
+from engine.errors import Refusal, no_effect
 from engine.evaluation import updating
 from engine.evaluation.external import ExternalValidation
 from engine.evaluation.verdict import external_findings, external_verdict
@@ -64,12 +64,12 @@ def _evaluation(given: Namespace) -> tuple[ExternalValidation, Table]:
         raise Refusal(_("Give a MODEL and a FILE, or a FILE and --risks."))
     if given.model:
         if given.percent:
-            raise Refusal(_("{option} has no effect without {other}.").format(option="--percent", other="--risks"))
+            raise no_effect("--percent", "--risks")
         model, table = model_of(given.model, given.name), table_of(given)
         return evaluations_of(given, [model], table)[0], table
     for option in ("map", "name", "extrapolate"):
         if getattr(given, option):
-            raise Refusal(_("{option} has no effect without {other}.").format(option=f"--{option}", other="MODEL"))
+            raise no_effect(f"--{option}", "MODEL")
     table = table_of(given)
     model, reading = externals.ready_made_risks(table, given.risks, choices_of(table, options_of(given)), given.percent)
     return externals.validate_on(model, table, reading), table

@@ -7,7 +7,7 @@ from pathlib import Path
 from cli import shared_arguments as shared
 from cli.inputs import READING, add_extrapolate, mappings_of, model_of, options_of, table_of, texts_of
 from cli.output import Output, findings_text, saved_text
-from engine.errors import Refusal
+from engine.errors import Refusal, no_effect
 from engine.explain import patient_text
 from engine.explain.about import byline
 from engine.i18n import _
@@ -47,7 +47,7 @@ def _score_patient(given: Namespace) -> Output:
     for name, value in for_files.items():
         if value is not None:
             option = "--" + name.replace("_", "-")
-            raise Refusal(_("{option} has no effect without {other}.").format(option=option, other="--file"))
+            raise no_effect(option, "--file")
     model = model_of(given.model, given.name)
     try:
         result = predict_typed(model, texts_of(given.values, model), given.extrapolate)

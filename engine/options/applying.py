@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..cohort import sets
-from ..errors import Refusal
+from ..errors import Refusal, no_effect
 from ..evaluation.scheme import Scheme
 from ..formulas.columns import derive, refreshed, sources, without_outcome_relatives
 from ..formulas.rules import with_rule
@@ -109,7 +109,7 @@ def _spec(spec: Spec, table: Table, options: Options) -> Spec:
         ("exposure", spec.subgroup, "--subgroup"),
     ):
         if options.get(keyword) is not None and not applies:
-            raise Refusal(_("{option} has no effect without {other}.").format(option=flag(keyword), other=needed))
+            raise no_effect(flag(keyword), needed)
     return spec
 
 

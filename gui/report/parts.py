@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from engine.errors import Refusal
+from engine.errors import Refusal, require_one_of
 from engine.explain.points_tables import methods_text
-from engine.formatting import listed
 from engine.i18n import N_, _
 from engine.progress import checkpoint, subtask
 from engine.study.markers import markers
@@ -102,11 +101,9 @@ PARTS = (
 )
 
 
-def checked_ids(ids: Iterable[str]) -> list[str]:
-    known, ids = [part.id for part in PARTS], list(ids)
+def checked_ids(ids: list[str]) -> list[str]:
     for each in ids:
-        if each not in known:
-            raise Refusal(_("“{value}” is not one of: {choices}.").format(value=each, choices=listed(known)))
+        require_one_of(each, [part.id for part in PARTS])
     return ids
 
 
