@@ -34,10 +34,6 @@ def saved_text(path: Path) -> str:
     return _("Saved {name}").format(name=path)
 
 
-def saved_output(path: Path) -> Output:
-    return Output({"saved": str(path)}, [saved_text(path)])
-
-
 def findings_text(findings: Iterable[Finding]) -> str:
     return "\n".join(f"! {finding.message}" for finding in findings)
 

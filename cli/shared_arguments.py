@@ -43,10 +43,6 @@ def add_model_name(parser: Parser) -> None:
     parser.add_argument("--name", metavar="NAME", help=_("which of a project's models (default: the current one)"))
 
 
-def add_out(parser: Parser) -> None:
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=_("the file to write"))
-
-
 def add_mapping(parser: Parser) -> None:
     help_text = _("the file's column for a predictor that is named otherwise")
     parser.add_argument("--map", action="append", metavar="NAME=COL", help=help_text)

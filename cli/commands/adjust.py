@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cli import shared_arguments as shared
 from cli.inputs import model_of
-from cli.output import Output, saved_output
+from cli.output import Output, saved_text
 from engine.evaluation import external
 from engine.explain.disclosure import disclosure_text
 from engine.i18n import _
@@ -31,5 +31,4 @@ def declare(parser: shared.Parser) -> None:
 def run(given: Namespace) -> Output:
     model = external.at_prevalence(model_of(given.model, given.name), given.prevalence, given.original)
     save_model(model, given.save)
-    saved = saved_output(given.save)
-    return Output(saved.record, [disclosure_text(model), *saved.blocks])
+    return Output({"saved": str(given.save)}, [disclosure_text(model), saved_text(given.save)])

@@ -79,7 +79,7 @@ def run(given: Namespace) -> Output:
         write_reproduction(subject.analysis, given.r_script)
     record["saved"] = record.pop("out", None)
     saved = [*map(saved_text, targets.values()), save_if_asked(given, subject.project, subject.analysis)]
-    return Output(record, [*saved])
+    return Output(record, saved)
 
 
 def _targets(given: Namespace) -> dict[str, Path]:

@@ -32,14 +32,13 @@ NARROWEST_LIST = 260
 
 
 class ReadoutView(QWidget):
-    def __init__(self, titled: bool = True) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.readout: Readout | None = None
         self.title, self.note, self.table = label(role="heading", wrap=True), label(role="muted", wrap=True), _Grid()
-        self.heading = row(icon_button("copy", _("Copy the table"), self.copy) if titled else None)
+        self.heading = row(icon_button("copy", _("Copy the table"), self.copy))
         self.heading.insertWidget(0, self.title, 1)
         self.setLayout(column(self.heading, self.table, self.note, spacing=2))
-        self.title.setVisible(titled)
         self.hide()
 
     def show_readout(self, readout: Readout | None) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 from engine.i18n import _
 from engine.model.fitting import Fit
-from gui.pages.check.curves import calibration_figure, decision_figure, roc_figure
+from gui.pages.check.curves import SquareFigure
 from gui.pages.check.evidence import curves_of
 from gui.pages.check.section import ValidationSection
 from gui.plots.performance import draw_calibration, draw_decision, draw_roc
@@ -15,8 +15,13 @@ from gui.widgets.basics import column, label, row
 class CurvesSection(ValidationSection):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.roc, self.calibration = roc_figure(session.tasks), calibration_figure(session.tasks)
-        self.decision, self._note = decision_figure(session.tasks), label(role="muted", wrap=True)
+        caption = _("The nearer a curve comes to the top left corner, the better the model separates.")
+        self.roc = SquareFigure(session.tasks, _("ROC curve"), caption)
+        caption = _("On the diagonal, predicted risks come true. Below it they are too high; above it, too low.")
+        self.calibration = SquareFigure(session.tasks, _("Calibration"), caption)
+        caption = _("A model is worth using where, at the risk you would act on, it beats both treating all and none.")
+        self.decision = SquareFigure(session.tasks, _("Decision curve"), caption)
+        self._note = label(role="muted", wrap=True)
         content = column(row(self.roc, self.calibration, self.decision, spacing=16), self._note)
         content.setStretch(0, 1)
         self.set_content(content)

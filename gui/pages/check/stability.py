@@ -9,9 +9,10 @@ from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.study import stability
 from engine.study.stability import Stability
-from gui.pages.check.curves import fixed_figure
+from gui.pages.check.curves import HEIGHT
 from gui.pages.explain.parts import wanted
 from gui.pages.model_tab import ModelTab, Worked
+from gui.plots.figure import Figure
 from gui.plots.stability import draw_reversals, draw_risk_ranges
 from gui.session import Session
 from gui.widgets.basics import button, column, holding, row, scrolling
@@ -26,10 +27,10 @@ class StabilitySection(ModelTab):
             self, session.tasks, "stability", _("Rebuilding the model on resamples…")
         )
         self.notices, self.table = Notices(), ReadoutView()
-        self.ranges = fixed_figure(session.tasks, _("Each patient's risk"), _("Shorter lines are steadier risks."))
-        self.reversals = fixed_figure(
-            session.tasks, _("Each patient's call"), _("A narrow peak means few close calls.")
-        )
+        self.ranges = Figure(session.tasks, _("Each patient's risk"), _("Shorter lines are steadier risks."))
+        self.reversals = Figure(session.tasks, _("Each patient's call"), _("A narrow peak means few close calls."))
+        for figure in (self.ranges, self.reversals):
+            figure.plot.setFixedHeight(HEIGHT)  # in a scrolling page it would otherwise take half the screen
         self.table.table.cellDoubleClicked.connect(self._show_one)
         self._unsettled = button(_("Show the unsettled calls in the table"), self._show_unsettled)
         links = row(button(_("Show them in the table"), self._show_influential), self._unsettled, None)
