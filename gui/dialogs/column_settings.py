@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from engine.errors import Refusal
 from engine.i18n import N_, _, ngettext
@@ -14,7 +14,7 @@ from engine.table import edits
 from engine.table.column import Column
 from engine.table.table import Table
 from gui.dialogs.level_names import MOST_LEVELS, LevelNames
-from gui.widgets.basics import Choice, form, with_name
+from gui.widgets.basics import Choice, form, text_field
 
 KINDS = {"number": N_("Number"), "category": N_("Category"), "text": N_("Text"), "date": N_("Date")}
 ROLES = {
@@ -25,10 +25,6 @@ ROLES = {
     "unused": N_("Not used"),
 }
 _BETWEEN_VALUES = re.compile(r"[;；，、]|,\s")
-
-
-def text_field(name: str, placeholder: str = "") -> QLineEdit:
-    return with_name(QLineEdit(placeholderText=placeholder), name)
 
 
 class DiseaseValues(QListWidget):

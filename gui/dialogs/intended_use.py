@@ -14,13 +14,9 @@ from engine.model.model import Model
 from engine.model.risk_groups import RiskGroup, checked_groups
 from engine.table.numbers import parse_number
 from engine.table.vocabulary import tidy
-from gui.widgets.basics import Fold, button, column, form, label, row, scrolling, with_name
+from gui.widgets.basics import Fold, button, column, form, label, row, scrolling, text_field, with_name
 
 FEWEST_GROUP_ROWS = 4
-
-
-def _field(name: str, text: str, placeholder: str = "") -> QLineEdit:
-    return with_name(QLineEdit(text, placeholderText=placeholder), name)
 
 
 class IntendedUseDialog(QDialog):
@@ -32,9 +28,9 @@ class IntendedUseDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self._then = then
-        self.title = _field(_("Title"), model.title, model.outcome.event)
-        self.author = _field(_("Author"), model.author)
-        self.date = _field(_("Date"), model.date or date.today().isoformat())
+        self.title = text_field(_("Title"), model.outcome.event, model.title)
+        self.author = text_field(_("Author"), text=model.author)
+        self.date = text_field(_("Date"), text=model.date or date.today().isoformat())
         self.note = with_name(QPlainTextEdit(model.note, tabChangesFocus=True), _("Intended use"))
         self.note.setPlaceholderText(_("For example: adults referred with chest pain and no known heart disease."))
         self.note.setFixedHeight(64)
@@ -66,7 +62,7 @@ class IntendedUseDialog(QDialog):
         rows += [("", "", "")] * max(FEWEST_GROUP_ROWS - len(rows), 1)
         names = _("Group {number}: from risk"), _("Group {number}: name"), _("Group {number}: advice")
         return [
-            tuple(_field(name.format(number=number), text) for name, text in zip(names, texts, strict=True))
+            tuple(text_field(name.format(number=number), text=text) for name, text in zip(names, texts, strict=True))
             for number, texts in enumerate(rows, 1)
         ]
 
@@ -75,13 +71,11 @@ class IntendedUseDialog(QDialog):
         for field in model.inputs:
             if field.kind == "number" and not field.is_yes_or_no:
                 second = field.second_unit
-                factor = _field(
-                    _("Factor for {field}").format(field=field.title), f"{second.factor:.10g}" if second else ""
+                factor, unit = (f"{second.factor:.10g}", second.unit) if second else ("", "")
+                rows[field.name] = (
+                    text_field(_("Factor for {field}").format(field=field.title), _("factor"), factor),
+                    text_field(_("Second unit of {field}").format(field=field.title), _("second unit"), unit),
                 )
-                unit = _field(_("Second unit of {field}").format(field=field.title), second.unit if second else "")
-                factor.setPlaceholderText(_("factor"))
-                unit.setPlaceholderText(_("second unit"))
-                rows[field.name] = factor, unit
         return rows
 
     def _groups_fold(self, model: Model) -> Fold:

@@ -11,7 +11,7 @@ from engine.i18n import _
 from engine.table import edits
 from engine.table.column import Column
 from engine.table.names import shortened
-from gui.widgets.basics import column, form, label, with_name
+from gui.widgets.basics import column, form, label, text_field
 
 MOST_LEVELS = 60
 
@@ -43,7 +43,7 @@ class LevelNames(QWidget):
             field.blockSignals(True)
             self._form.removeRow(field)
         for value in values:
-            field = with_name(QLineEdit(placeholderText=value), _("Name of “{value}”").format(value=value))
+            field = text_field(_("Name of “{value}”").format(value=value), value)
             field.editingFinished.connect(self.commit)
             self._form.addRow(label(shortened(value, 14)), field)
             self._fields[value] = field

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.errors import Refusal
 from engine.evaluation.external import at_prevalence, prevalence_of
@@ -14,7 +14,7 @@ from gui.dialogs.new_model import save_new_model
 from gui.dialogs.prompts import present
 from gui.session import Session
 from gui.sharing import with_model
-from gui.widgets.basics import button, column, form, label, restyle, row, with_name
+from gui.widgets.basics import button, column, form, label, restyle, row, text_field
 from gui.widgets.percent import share_of
 
 
@@ -48,7 +48,7 @@ class PrevalenceDialog(QDialog):
                 "so the same patients are called positive."
             )
         names = [_("In the model's own study (%)")] * (known is None) + [_("Prevalence (%)")]
-        self._fields, self._meaning = [with_name(QLineEdit(), name) for name in names], label(role="muted", wrap=True)
+        self._fields, self._meaning = [text_field(name) for name in names], label(role="muted", wrap=True)
         for field in self._fields:
             field.textChanged.connect(self._read)
         self._save = button(_("Save adjusted model…"), self._save_model, "primary")

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox, QToolButton, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QToolButton, QWidget
 
 from engine.errors import Refusal
 from engine.i18n import _
 from gui.theme import icon
-from gui.widgets.basics import button, column, label, literal, row, with_name
+from gui.widgets.basics import button, column, label, literal, row, text_field
 
 CHOOSER_ICONS = {
     "backButton": "back",
@@ -61,7 +61,7 @@ def ask_for_text(parent: QWidget, title: str, question: str, text: str, entered:
         else:
             dialog.accept()
 
-    dialog, field = QDialog(parent), with_name(QLineEdit(text), title)
+    dialog, field = QDialog(parent), text_field(title, text=text)
     problem, done = label(role="error", wrap=True), button(_("OK"), enter, "primary")
     buttons = row(None, done, button(_("Cancel"), dialog.reject))
     dialog.setLayout(column(label(question, wrap=True), field, problem, buttons, margin=16))

@@ -24,7 +24,19 @@ from engine.saving.model_file import SUFFIX, save_model
 from gui.dialogs.prompts import choose_target, present
 from gui.pages.patients.page import PatientsPage
 from gui.session import Session
-from gui.widgets.basics import Choice, Elided, button, column, form, holding, label, row, scrolling, with_name
+from gui.widgets.basics import (
+    Choice,
+    Elided,
+    button,
+    column,
+    form,
+    holding,
+    label,
+    row,
+    scrolling,
+    text_field,
+    with_name,
+)
 from gui.widgets.notice import Message, Notices
 from gui.widgets.readout import ReadoutView
 
@@ -68,7 +80,7 @@ class _InputRow:
 
 
 def _field(name: str, edited: Callable[[], object], placeholder: str = "") -> QLineEdit:
-    made = with_name(QLineEdit(placeholderText=placeholder), name)
+    made = text_field(name, placeholder)
     made.textEdited.connect(edited)
     return made
 

@@ -13,9 +13,9 @@ from engine.table.asking import Answer, Change, Doubt, Question, Reading, StrayC
 from engine.table.names import shortened
 from engine.table.numbers import Censoring, DecimalMark, format_number, is_ambiguous, read_censored, read_number
 from engine.table.table import Table
-from gui.dialogs.column_settings import DiseaseValues, text_field
+from gui.dialogs.column_settings import DiseaseValues
 from gui.dialogs.evidence import evidence, rows_in_words
-from gui.widgets.basics import Choice, button, column, holding, label, restyle, row, scrolling, tip
+from gui.widgets.basics import Choice, button, column, holding, label, restyle, row, scrolling, text_field, tip
 
 MOST_CANDIDATES = 4
 MOST_QUESTIONS = 30

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QSlider,
@@ -81,6 +82,10 @@ def icon_button(name: str, purpose: str, clicked: Callable[[], object] | None = 
     if clicked:
         made.clicked.connect(clicked)
     return made
+
+
+def text_field(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
+    return with_name(QLineEdit(text, placeholderText=placeholder), name)
 
 
 def with_name(widget: Widget, name: str) -> Widget:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.explain.ward import Case
 from engine.i18n import _
@@ -13,7 +13,7 @@ from engine.model.model import Model
 from engine.model.prediction import disclaimer
 from engine.model.results import RefusedPatient, can_impute, predict_typed
 from gui.printing import print_pages
-from gui.widgets.basics import button, column, holding, label, row, scrolling, with_name
+from gui.widgets.basics import button, column, holding, label, row, scrolling, text_field
 from gui.widgets.notice import Notices
 from gui.widgets.patient_result import PatientResult, as_message
 from gui.widgets.patient_sheet import PatientSheet
@@ -32,7 +32,7 @@ class PatientForm(QWidget):
         self.model, self.confirmed = model, False
         self.sheet: PatientSheet | None = None
         self.doubts = Notices()
-        self.patient = with_name(QLineEdit(placeholderText=_("Bed or label (optional)")), _("Patient's label"))
+        self.patient = text_field(_("Patient's label"), _("Bed or label (optional)"))
         self.fields = ValueFields(model.inputs, optional=can_impute(model))
         self.confirm = button(_("The values are right: calculate"), self._confirm)
         calculate = button(_("Calculate"), self.calculate, "primary")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.errors import Refusal
 from engine.formulas.syntax import FormulaError
@@ -15,7 +15,7 @@ from engine.table.table import Table
 from gui.pages.data.formula_field import FormulaField
 from gui.pages.data.profiles import Profile
 from gui.session import Session
-from gui.widgets.basics import button, column, form, holding, label, row, with_name
+from gui.widgets.basics import button, column, form, holding, label, row, text_field, with_name
 from gui.widgets.histogram import Bars, Histogram
 
 PAUSE_MS = 150
@@ -35,7 +35,7 @@ class FormulaEditor(QWidget):
         super().__init__()
         self.session, self._lane = session, f"preview {title}"
         self._submitting = False
-        self.name = with_name(QLineEdit(placeholderText=name_hint), _("Name"))
+        self.name = text_field(_("Name"), name_hint)
         self.field = FormulaField(title, example)
         self.fields = form((title, self.field), (_("Name"), self.name))
         self.message, self.result = label(role="error", wrap=True), label(wrap=True)

@@ -26,7 +26,7 @@ from gui.pages.model_tab import ModelTab, Worked
 from gui.pages.patients.library import remember
 from gui.printing import print_pages
 from gui.session import Session
-from gui.widgets.basics import Fold, button, column, empty, form, label, row, scrolling, with_name
+from gui.widgets.basics import Fold, button, column, empty, form, label, row, scrolling, text_field
 from gui.widgets.notice import Message, Notices
 from gui.widgets.patient_result import as_message
 from gui.widgets.points_sheet import print_card
@@ -96,9 +96,7 @@ class PointsPanel(ModelTab):
         if numbers != self._offered:
             self._offered = numbers
             empty(self._editors)
-            self.fields = {
-                name: with_name(QLineEdit(), _("Bands of {name}").format(name=numbers[name])) for name in numbers
-            }
+            self.fields = {name: text_field(_("Bands of {name}").format(name=numbers[name])) for name in numbers}
             for name, field in self.fields.items():
                 field.editingFinished.connect(partial(self._edited, name))
             self._editors.addLayout(form(*((numbers[name], field) for name, field in self.fields.items())))

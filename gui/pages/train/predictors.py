@@ -6,7 +6,6 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtWidgets import (
     QHeaderView,
     QLayout,
-    QLineEdit,
     QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -21,7 +20,7 @@ from engine.table.table import Table
 from gui.pages.panel import Panel
 from gui.pages.train.predictor_rows import FORCED, FORM, NAME, STEP, PredictorRows
 from gui.session import Session
-from gui.widgets.basics import Choice, Elided, button, column, holding, label, row, with_name
+from gui.widgets.basics import Choice, Elided, button, column, holding, label, row, text_field, with_name
 
 ROW_HEIGHT = 24
 FEWEST_ROWS_SHOWN = 3
@@ -36,7 +35,7 @@ class PredictorsPanel(Panel):
         self.outcome.activated.connect(self._choose_outcome)
         self.positive.setMaximumWidth(110)
         self.count = label(role="strong")
-        self.search = with_name(QLineEdit(placeholderText=_("Search")), _("Search the predictors"))
+        self.search = text_field(_("Search the predictors"), _("Search"))
         self.search.textChanged.connect(self.refresh)
         self.rows = PredictorRows(self, session)
         self.view = self._table_view()

@@ -4,8 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit
-
 from engine.cohort.sets import VALIDATION
 from engine.errors import Refusal
 from engine.i18n import _
@@ -17,7 +15,7 @@ from engine.table.table import Table
 from gui.dialogs.prompts import choose_file
 from gui.pages.train.recipe import RecipePanel
 from gui.session import Session
-from gui.widgets.basics import Choice, button, column, form, holding, label, row, with_name
+from gui.widgets.basics import Choice, button, column, form, holding, label, row, text_field
 from gui.widgets.number_field import NumberField, whole
 from gui.widgets.percent import share_of
 
@@ -69,7 +67,7 @@ class SetsPanel(RecipePanel):
         self.kind.activated.connect(self._choose_kind)
         self.share = NumberField(_("Share held out, in percent"), self._set_share)
         self.share.show_value(100 * self._share)
-        self.condition = with_name(QLineEdit(placeholderText="year >= 2022"), _("True of the validation set"))
+        self.condition = text_field(_("True of the validation set"), "year >= 2022")
         self.condition.returnPressed.connect(self._split)
         self._random = holding(row(self.share, label("%"), button(_("Draw the set"), self._draw)))
         self._by_condition = holding(row(self.condition, button(_("Split"), self._split)))
