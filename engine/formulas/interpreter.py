@@ -20,7 +20,7 @@ from .syntax import COMPARISONS, Call, Formula, Name, Node, Text, band_names
 # Numbers and dates, or texts. A constant has one element, which numpy repeats.
 Operand = Floats | Coded
 
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
 _PART = re.compile(r"\s*([+-]?[0-9.,]*[0-9])[^0-9]*")  # a number, and perhaps its unit
 
 _ARITHMETIC: dict[str, Callable[..., Floats]] = {
@@ -119,7 +119,7 @@ def _truth(values: Floats) -> Floats:
 def _order(left: Floats, right: Floats) -> Floats:
     """-1, 0 or 1. Fractions that differ only by binary rounding are equal, so that 1.4 - 1.1 >= 0.3 is true."""
     difference = left - right
-    close = np.abs(difference) <= _ROUNDING * np.abs(right)
+    close = np.abs(difference) <= ROUNDING * np.abs(right)
     return np.where(close & (np.abs(difference) < 0.5), 0.0, np.sign(difference))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..errors import Refusal
+from ..formulas.interpreter import ROUNDING
 from ..i18n import _
 from ..table.numbers import format_number, parse_number
 
@@ -17,7 +18,6 @@ Edges = tuple[float, ...]
 MOST_EDGES = 11
 STEPS = 4  # across the middle 90% of the patients
 SMALLEST_SHARE, LARGEST_SHARE = 0.04, 0.45  # of the patients, in a band that was not set by hand
-ROUNDING = 1e-12  # as in formulas, where 1.4 - 1.1 reaches 0.3
 
 
 def read_edges(given: str | float | Iterable[float | str]) -> Edges:

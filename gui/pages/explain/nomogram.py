@@ -8,7 +8,6 @@ from weakref import ref
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from engine.cohort.cohort import Variable
 from engine.errors import Refusal
 from engine.explain.contributions import value_text
 from engine.explain.curves import Axis
@@ -22,6 +21,7 @@ from engine.model.prediction import predict
 from gui.pages.explain.curves import WholeRange
 from gui.pages.model_tab import ModelTab, Worked
 from gui.plots.figure import Figure
+from gui.plots.frame import is_given
 from gui.plots.nomogram import GUTTER, READING_WIDTH, Chart, Reading, Scales, draw_nomogram, scales_of
 from gui.plots.steering import Steering
 from gui.session import Session
@@ -45,10 +45,6 @@ class _Start:
 
 def _points(chart: Nomogram, position: int, value: float) -> float:
     return float(chart.points(position, np.array([value]))[0])
-
-
-def _lacking(variable: Variable, value: float) -> bool:
-    return math.isnan(value) or (bool(variable.levels) and value < 0)
 
 
 def _work_out(fit: Fit, values: tuple[float, ...], central: bool) -> _Start:
@@ -102,7 +98,7 @@ class NomogramPanel(ModelTab):
     def show_fit(self, fit: Fit) -> None:
         model, patient = fit.model, self.session.patient
         entered = [(patient or {}).get(each.name, math.nan) for each in model.variables]
-        lacking = {at for at, each in enumerate(model.variables) if _lacking(each, entered[at])}
+        lacking = {at for at, each in enumerate(model.variables) if not is_given(each, entered[at])}
         values = [float(model.training_range.typical[at]) if at in lacking else each for at, each in enumerate(entered)]
         self._lacks = bool(patient and lacking - model.idle)
         central = not self.session.spec.whole_range

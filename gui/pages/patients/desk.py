@@ -153,7 +153,6 @@ class Desk(QWidget):
 
     def _finish(self) -> None:
         if self.session.live:
-            recipe = self.session.spec.workflow.recipe
-            self.session.change(recipe=replace(recipe, solver="newton", alpha=None, iterations=None, stop_below=None))
+            self.session.change(recipe=self.session.spec.workflow.by_newton().recipe)
         if not self.session.settling:
             self.session.train()

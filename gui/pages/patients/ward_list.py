@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPagedPaintDevice, QTextDocument
 from PySide6.QtWidgets import QTableView, QWidget
 
@@ -20,14 +20,12 @@ from gui.dialogs.prompts import ask, choose_target
 from gui.pages.patients.ward import Ward
 from gui.printing import print_pages
 from gui.session import Session
+from gui.table.model import LEFT, ROOT, Index, Role
 from gui.theme import colours, font, icon
 from gui.widgets.basics import button, column, label, row, tip, with_name
 from gui.widgets.notice import Notices
 from gui.widgets.patient_sheet import now
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
-Role = Qt.ItemDataRole
 NUMBER, PATIENT, RISK, CALL, MODEL = range(5)
 WIDTHS = 40, 76, 80, 108, 50
 
@@ -79,7 +77,7 @@ class WardModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal:
             return ["#", _("Patient"), _("Risk"), _("Result"), _("Model")][section]
-        return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter if role == Role.TextAlignmentRole else None
+        return LEFT if role == Role.TextAlignmentRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         (number, case), place = self.rows[index.row()], index.column()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from PySide6.QtGui import QColor
 
 from engine.errors import Refusal
@@ -12,16 +12,16 @@ from engine.formatting import number
 from engine.i18n import _
 from engine.table.choices import with_role
 from engine.table.column import Column, Role
+from engine.table.edits import change_column
 from engine.table.numbers import parse_number
 from engine.table.table import Table
 from gui.session import Session
+from gui.table.model import ROOT, Index
 from gui.theme import colours
 from gui.widgets.basics import compact, tip
 
 NAME, FORM, STEP, FORCED = range(4)
-Index = QModelIndex | QPersistentModelIndex
 Data, Flag = Qt.ItemDataRole, Qt.ItemFlag
-ROOT = QModelIndex()
 
 
 class PredictorRows(QAbstractTableModel):
@@ -103,7 +103,7 @@ class PredictorRows(QAbstractTableModel):
         elif value is None or value == self._form(name):
             return False
         elif name in self._levels:
-            self.session.edit(lambda table: _with_reference(table, name, value))
+            self.session.edit(lambda table: change_column(table, table.find(name), reference=value))
         else:
             self.session.change(recipe=replace(workflow.recipe, splines=toggled(workflow.recipe.splines, name, value)))
         return True
@@ -177,8 +177,3 @@ class PredictorRows(QAbstractTableModel):
 def toggled(members: tuple[Any, ...], member: object, on: bool) -> tuple[Any, ...]:
     others = tuple(each for each in members if each != member)
     return (*others, member) if on else others
-
-
-def _with_reference(table: Table, name: str, level: str) -> Table:
-    position = table.find(name)
-    return table.with_columns({position: replace(table.columns[position], reference=level)})

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QModelIndex, QSize, Qt
 from PySide6.QtWidgets import (
     QHeaderView,
     QLayout,
@@ -20,6 +20,7 @@ from engine.table.table import Table
 from gui.pages.panel import Panel
 from gui.pages.train.predictor_rows import FORCED, FORM, NAME, STEP, PredictorRows
 from gui.session import Session
+from gui.table.model import LEFT, Index
 from gui.widgets.basics import Choice, Elided, button, column, holding, label, row, text_field, with_name
 
 ROW_HEIGHT = 24
@@ -70,7 +71,7 @@ class PredictorsPanel(Panel):
         view.verticalHeader().hide()
         view.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         header = view.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setDefaultAlignment(LEFT)
         header.setSectionsClickable(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
@@ -132,9 +133,7 @@ class _List(QTableView):
 class _FormDelegate(QStyledItemDelegate):
     """A drop-down: straight or curved for a number, the reference for a category."""
 
-    def createEditor(
-        self, parent: QWidget, _option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> QWidget:
+    def createEditor(self, parent: QWidget, _option: QStyleOptionViewItem, index: Index) -> QWidget:
         editor = Choice(index.data(Qt.ItemDataRole.ToolTipRole), index.data(Qt.ItemDataRole.UserRole), letters=2)
         editor.setParent(parent)
         editor.activated.connect(self._chosen)
@@ -144,10 +143,10 @@ class _FormDelegate(QStyledItemDelegate):
         self.commitData.emit(self.sender())
         self.closeEditor.emit(self.sender())
 
-    def setEditorData(self, editor: QWidget, index: QModelIndex | QPersistentModelIndex) -> None:
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
         assert isinstance(editor, Choice)
         editor.show_value(index.data(Qt.ItemDataRole.EditRole))
 
-    def setModelData(self, editor: QWidget, rows: object, index: QModelIndex | QPersistentModelIndex) -> None:
+    def setModelData(self, editor: QWidget, rows: object, index: Index) -> None:
         assert isinstance(editor, Choice) and isinstance(rows, PredictorRows)
         rows.setData(index, editor.value)
