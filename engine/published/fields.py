@@ -21,7 +21,7 @@ _EITHER = re.compile(rf"({_FIGURE})(?: or |/|, | ?或 ?)({_FIGURE})")
 
 
 def tested_values(equation: Equation, name: str) -> list[str]:
-    """The levels that the equation asks about. None for a number, even one that is also tested for a value."""
+    """The levels that the equation asks about. A number has none, even one that is also tested for a value."""
     nodes = [node for _coefficient, term in equation.terms for node in walk(term)]
     tests = [node.arguments for node in nodes if isinstance(node, Call) and node.function in ("=", "!=")]
     values = [each for sides in tests if Name(name) in sides for each in sides if isinstance(each, Text | Number)]

@@ -37,7 +37,7 @@ Part = QWidget | QLayout | None  # None is a stretch
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Roles are styled in resources/style.qss: title, heading, strong, muted, figure, error."""
+    """Roles are styled in resources/style.qss: title, heading, strong, muted, figure, formula, error."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
     return made
@@ -67,7 +67,7 @@ class _ToolButton(QToolButton):
 
 
 def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushButton:
-    """Roles: primary, link."""
+    """Roles: primary, link, chip, verdict."""
     made = _PushButton(literal(text), autoDefault=False)
     made.setProperty("role", role)
     made.clicked.connect(clicked)
