@@ -52,6 +52,28 @@ def with_eventless_level(rows: int, levels: int) -> pd.DataFrame:
     return frame.assign(ward=[f"w{code:03}" for code in level], y=frame.y * (level != rarest))
 
 
+def with_gaps(frame: pd.DataFrame) -> pd.DataFrame:
+    """The chance of a gap depends on the first predictor and on the outcome."""
+    chance = expit(-1.75 + 0.5 * (frame.x0 - frame.x0.mean()) / frame.x0.std() + 0.6 * frame.y)
+    gaps = np.random.default_rng(SEED).random(frame.shape) < chance.to_numpy()[:, None]
+    gaps[:, [0, -1]] = False
+    return frame.mask(gaps)
+
+
+def study(rows: int, width: int, levels: int, separation: bool, gaps: bool) -> pd.DataFrame:
+    """Numbers, a treatment, and a category that is the last of the predictors. The first few numbers have the gaps."""
+    frame = cohort(rows, width - 2)
+    if gaps:
+        frame[["x1", "x2", "x3"]] = with_gaps(frame)[["x1", "x2", "x3"]]
+    # Dealt in turn within each outcome, so that no level lacks one by chance.
+    level = frame.groupby("y").cumcount() % levels
+    if separation:
+        level = level.mask((level == levels - 1) & (frame.y == 1), 0)
+    frame.insert(width - 2, "treated", _run.integers(2, size=rows))
+    frame.insert(width - 1, "ward", [f"w{code:03}" for code in level])
+    return frame
+
+
 def rings(rows: int = 118) -> pd.DataFrame:
     """Two scores with a closed boundary."""
     first, second = _run.uniform(-1, 1, (2, rows))

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-import pandas as pd
-from scipy.special import expit
 
 from engine import api
 from engine.evaluation.splits import Partitions
@@ -16,7 +14,7 @@ from engine.model.inference import coefficients
 from engine.workflow.gaps import FEW_IMPUTATIONS
 
 from ._r import has_package, race_r, run_r
-from .cohorts import SEED, cohort
+from .cohorts import cohort, with_gaps
 from .harness import OURS, Row, against_fastest, duration, timed
 
 AGREEMENT = 1.0  # standard errors
@@ -32,14 +30,6 @@ FOLDS = f"""for (fold in 1:{TIMED_FOLDS}) {{
   copies <- complete(mice(data, m = {FEW_IMPUTATIONS}, ignore = out, printFlag = FALSE), "all")
   for (copy in copies) predict(step(glm(y ~ ., binomial, copy[!out, ]), trace = 0), copy[out, ])
 }}"""
-
-
-def with_gaps(frame: pd.DataFrame) -> pd.DataFrame:
-    """The chance of a gap depends on the first predictor and on the outcome."""
-    chance = expit(-1.75 + 0.5 * (frame.x0 - frame.x0.mean()) / frame.x0.std() + 0.6 * frame.y)
-    gaps = np.random.default_rng(SEED).random(frame.shape) < chance.to_numpy()[:, None]
-    gaps[:, [0, -1]] = False
-    return frame.mask(gaps)
 
 
 def rows() -> Iterator[Row]:
