@@ -1,6 +1,7 @@
 """All that follows from a table and a spec. The window, the report, the command line and Python read this."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
@@ -14,11 +15,12 @@ from .errors import Refusal
 from .evaluation.external import ExternalValidation, evaluate
 from .evaluation.performance import Assessment, assess
 from .evaluation.sample_size import SampleSize, sample_size_for
+from .evaluation.scheme import first_part
 from .evaluation.validation import Validation, validate
 from .evaluation.verdict import Statement, validation_findings, verdict, with_track_record
 from .explain.effects import Effect, effects
 from .model.findings import Finding, fit_findings
-from .model.fitting import Fit, fit, with_cutoff
+from .model.fitting import Fit, fit, with_cutoff, with_profiles
 from .model.model import Model
 from .model.training_range import TrainingRange, describe_range
 from .parts import Part, Slot, part
@@ -86,24 +88,29 @@ class Analysis:
         return Trace()
 
     @part(trace)
-    def first_fit(self) -> Fit:
-        """Its cut-off may be out of date."""
-        fitted = fit(self.cohort, self.spec.workflow, Analysis.trace.known(self))
+    def early_fit(self) -> Fit:
+        """Without Firth's intervals, which can take far longer than the fit. Its cut-off may be out of date."""
+        fitted = fit(self.cohort, self.spec.workflow, Analysis.trace.known(self), profiles=False)
         inputs = raw_inputs(self.table, fitted.model.variables, fitted.cohort.rows)
         training = fitted.model.training
         if self.spec.holdout:
             training = replace(training, with_validation_set=(len(self.everyone), self.everyone.events))
         return replace(fitted, model=replace(fitted.model, origin=training, raw_inputs=inputs))
 
+    @part(early_fit)
+    def first_fit(self) -> Fit:
+        """Its cut-off may be out of date."""
+        return with_profiles(self.early_fit)
+
     @part(first_fit, "cutoff")
     def fit(self) -> Fit:
         fitted, rule = self.first_fit, self.spec.workflow.cutoff
         return fitted if fitted.workflow.cutoff == rule else with_cutoff(fitted, rule)
 
-    @part(first_fit)
+    @part(early_fit)
     def risks(self) -> Floats:
         """Of each patient of `cohort`."""
-        return sigmoid(self.first_fit.logits())
+        return sigmoid(self.early_fit.logits())
 
     @part(first_fit, "steps")
     def effects(self) -> list[Effect]:
@@ -126,9 +133,19 @@ class Analysis:
         return assess(fitted.logits(), fitted.cohort.diseased, fitted.model.cutoff, True, clusters_of(fitted.cohort))
 
     @part(first_fit, "scheme")
+    def first_estimate(self) -> Validation | None:
+        """A slow validation's first few resamples, to show while the rest run. None if it is quick."""
+        if scheme := first_part(self.fit, self.spec.scheme):
+            with suppress(Refusal):  # too few resamples succeeded, which the whole validation may mend
+                return validate(self.fit, scheme, on_set=self.on_validation_set)
+        return None
+
+    @part(first_fit, "scheme")
     def first_validation(self) -> tuple[Fit, Validation]:
         """Its resamples' fits serve every later cut-off."""
-        return self.fit, validate(self.fit, self.spec.scheme, on_set=self.on_validation_set)
+        return self.fit, validate(
+            self.fit, self.spec.scheme, Analysis.first_estimate.known(self), self.on_validation_set
+        )
 
     @part(first_validation, "cutoff")
     def validation(self) -> Validation:

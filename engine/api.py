@@ -11,7 +11,7 @@ from typing import Unpack
 import pandas as pd
 
 from .analysis import Analysis
-from .errors import Refusal
+from .errors import Refusal, no_effect
 from .evaluation import external, updating
 from .evaluation.comparison import Comparison, compare_logits
 from .evaluation.performance import Assessment, Performance
@@ -95,7 +95,7 @@ class TrainedModel:
 
     def table_one(self, by: Grouping = "outcome") -> pd.DataFrame:
         if (baseline := BASELINES[by].of(self._with_patients())) is None:
-            raise Refusal(_("{option} has no effect without {other}.").format(option=f'by="{by}"', other="holdout"))
+            raise no_effect(f'by="{by}"', "holdout")
         table = baseline_table(baseline)
         return pd.DataFrame(table.rows, columns=list(table.header))
 

@@ -37,6 +37,9 @@ class Part(Generic[Value]):
         value: Value = slot.value
         return value
 
+    def is_ready(self, owner: Any) -> bool:
+        return bool(owner.slots[self].filled)
+
     def known(self, owner: Any) -> Value | None:
         """The value if it has been worked out. This never does any work."""
         value: Value | None = owner.slots[self].value

@@ -16,7 +16,7 @@ from engine.evaluation.confusion import Confusion
 from engine.evaluation.performance import Assessment
 from engine.evaluation.validation import Validation
 from engine.i18n import _
-from engine.model.fitting import Fit
+from engine.model.fitting import Fit, slow_to_profile, with_cutoff
 from engine.model.model import Model
 from engine.model.training_range import TrainingRange
 from engine.project import Project
@@ -43,10 +43,11 @@ class View:
     held: dict[str, float] = field(default_factory=dict)
 
 
-def _fitted(analysis: Analysis) -> Trained:
-    """All that the window reads as soon as training ends."""
-    fit = analysis.fit
-    if fit.model.training.converged:
+def _fitted(analysis: Analysis, early: bool) -> Trained:
+    """All that the window reads as soon as training ends. An `early` result does not wait for slow intervals."""
+    if early and slow_to_profile(analysis.early_fit):
+        fit = with_cutoff(analysis.early_fit, analysis.spec.workflow.cutoff)
+    elif (fit := analysis.fit).model.training.converged:
         analysis.model_so_far  # noqa: B018 (its first reading is slow)
     return fit, analysis.risks, validation_set.of(analysis), strongest_first(fit)
 
@@ -63,7 +64,6 @@ class Session(Document):
     view_changed = Signal()
     page_wanted = Signal(str, str)
     command_wanted = Signal(str)
-    file_wanted = Signal(object)  # a Path to open
 
     def __init__(self) -> None:
         super().__init__()
@@ -104,7 +104,8 @@ class Session(Document):
 
     def _clear_validation(self) -> None:
         self.tasks.drop("validate")
-        self.validation: Validation | None = None  # for figures at the cut-off, see `validated_confusion`
+        self.validation: Validation | None = None  # its figures at the cut-off hold only if `validated`
+        self.first_estimate: Validation | None = None  # while a slow validation runs; only for its AUC and curves
         self.validation_problem = ""
 
     # What follows from the state
@@ -160,10 +161,6 @@ class Session(Document):
     def validated(self) -> bool:
         """Whether `validation` is there and is for the cut-off in force, so that the verdict can be read at once."""
         return bool(self.analysis and self.validation and self.validation is Analysis.validation.known(self.analysis))
-
-    @property
-    def validated_confusion(self) -> Confusion | None:
-        return self.validation.validated.confusion if self.validation and self.validated else None
 
     @property
     def settling(self) -> bool:
@@ -276,13 +273,8 @@ class Session(Document):
             return
         self._clear_fit()
         self.playback.begin(self.spec.workflow.recipe, analysis.trace)
-        self.tasks.start(
-            "train",
-            partial(_fitted, analysis),
-            partial(self._trained, asked),
-            _("Training…"),
-            self._refused,
-        )
+        work = partial(_fitted, analysis, early=True)
+        self.tasks.start("train", work, partial(self._trained, asked), _("Training…"), self._refused)
         self._announce_fit()
 
     def _trained(self, asked: bool, result: Trained) -> None:
@@ -290,13 +282,25 @@ class Session(Document):
         self.playback.end()
         if asked and not self.playback.streamed:
             self.playback.play()
+        if self.analysis and not Analysis.first_fit.known(self.analysis):
+            # Still in training's lane, so that nothing is saved or reported without its intervals.
+            work = partial(_fitted, self.analysis, early=False)
+            self.tasks.start("train", work, self._finished, _("Working out the odds ratios…"))
+        self.fit_changed.emit()
+        self._apply_cutoff()
+
+    def _finished(self, result: Trained) -> None:
+        self.fit = result[0]
         self.fit_changed.emit()
         self._apply_cutoff()
 
     def _apply_cutoff(self) -> None:
         if self.fit is None or self.analysis is None:
             return
-        if self.spec.workflow.cutoff.needs_risks and not Analysis.fit.known(self.analysis):
+        if self.tasks.busy("train"):
+            self.fit = with_cutoff(self.fit, self.spec.workflow.cutoff)
+            self.cutoff_changed.emit()
+        elif self.spec.workflow.cutoff.needs_risks and not Analysis.fit.known(self.analysis):
             self.tasks.start("cutoff", partial(Analysis.fit.of, self.analysis), self._cutoff_found)
         else:
             self.tasks.drop("cutoff")
@@ -342,12 +346,15 @@ class Session(Document):
 
     def validate(self) -> None:
         """Starts by itself after every fit."""
-        if self.fit is None or self.model is None:
+        if self.analysis is None or self.fit is None or self.model is None:
             return
         self.validation_problem, title = "", _("Validating…")
         if self.assessment is None:
             work = partial(Analysis.apparent.of, self.analysis)
             self.tasks.start("validate", work, self._assessed, title, self._not_validated, PAUSE_MS)
+        elif not (Analysis.first_estimate.is_ready(self.analysis) or Analysis.first_validation.is_ready(self.analysis)):
+            work = partial(Analysis.first_estimate.of, self.analysis)
+            self.tasks.start("validate", work, self._estimated, title, self._not_validated)
         else:
             validating = partial(Analysis.validation.of, self.analysis)
             self.tasks.start("validate", validating, self._validated, title, self._not_validated)
@@ -357,8 +364,12 @@ class Session(Document):
         self.assessment = assessment
         self.validate()
 
+    def _estimated(self, first_estimate: Validation | None) -> None:
+        self.first_estimate = first_estimate
+        self.validate()
+
     def _validated(self, validation: Validation) -> None:
-        self.validation = validation
+        self.validation, self.first_estimate = validation, None
         if not self.validated:
             self.validate()
         self.validation_changed.emit()
@@ -369,9 +380,10 @@ class Session(Document):
 
     def _cancelled(self, lane: str) -> None:
         if lane == "train":
+            self._clear_fit()
             self.stopped = True
             self.playback.end()
-            self.fit_changed.emit()
+            self._announce_fit()
         elif lane == "validate":
             self._not_validated(Refusal(_("Validation was cancelled.")))
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from engine.evaluation.verdict import summary
 from engine.explain.readouts import cohort_text
+from engine.formatting import fixed
 from engine.i18n import _
 from engine.project import Project
 from gui.dialogs.prompts import ask_for_text
@@ -88,6 +89,8 @@ class Strip(Panel):
             return "poor", _("Training has not converged"), ""
         if session.validation_problem:
             return "caution", _("Not validated"), session.validation_problem
+        if first := session.first_estimate:
+            return "advice", _("Validating… AUC about {value}").format(value=fixed(first.validated.auc, 2)), ""
         if not (session.validation and session.validated):
             return "advice", _("Validating…"), ""
         statements = statements_of(session)

@@ -40,7 +40,6 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
         session.opened.connect(self._show_page)
         session.page_wanted.connect(self.go_to)
-        session.file_wanted.connect(self.documents.open)
         session.typing_wanted.connect(self._enter_number)
         session.tasks.refused.connect(self._refuse)
         session.tasks.changed.connect(self._close_after_writing)

@@ -4,7 +4,8 @@ Products with a small result use `dot`: for those, `@` keeps the GIL and so idle
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import reduce
 from operator import add
 from typing import Any
@@ -66,6 +67,15 @@ class Matrix:
         """Stop keeping a large matrix's blocks: a finished fit lives long, and validation needs the room."""
         if self.rows * self.width > MOST_CELLS_AT_REST:
             self._keeps, self._kept = False, {}
+
+    @contextmanager
+    def awake(self) -> Iterator[None]:
+        """Keep the blocks for a spell of work, even after `rest`."""
+        self._keeps = self.rows * self.width <= MOST_KEPT_CELLS
+        try:
+            yield
+        finally:
+            self.rest()
 
     def total(self, work: Callable[[Floats, slice], Sums]) -> Sums:
         return sum_over(self.blocks, lambda rows: work(self.block(rows), rows))

@@ -67,7 +67,7 @@ class Resampler:
         self.procedure, self.candidates = procedure, candidates
         self.batch_size = min(max(BATCH_CELLS // len(candidates), 1), MOST_IN_SLOW_BATCH)
         self.parallel = len(candidates) * (len(candidates.variables) + 1) >= FEWEST_PARALLEL_CELLS
-        self._refits: dict[range, Refits] = {}
+        self._refits: dict[int, Refits] = {}  # by the number of the batch's first resample
 
     def run(
         self,
@@ -85,9 +85,9 @@ class Resampler:
         def work(batch: range) -> list[Result]:
             with subtask():
                 weights = draw(batch)
-                if batch not in self._refits:
-                    self._refits[batch] = self.refit(weights)
-                refits = self._refits[batch]
+                refits = self._refits.get(batch.start)
+                if refits is None or len(refits.shared) != len(batch):  # an earlier run ended within this batch
+                    refits = self._refits[batch.start] = self.refit(weights)
                 if not (fitted := refits.succeeded).any():
                     return []
                 numbers = np.array(batch)[fitted].tolist()

@@ -23,6 +23,7 @@ MOST_REPEATED_ROWS = 50_000  # beyond this, another round of folds changes no fi
 # Seconds on one core, as `seconds_per_fit` reckons them.
 REPEATS_BUDGET = 20.0
 FOLDS_BUDGET = 120.0
+WORTH_A_FIRST_ESTIMATE = 2.0
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,16 @@ def scheme_for(full: Fit, chosen: Scheme | None = None) -> Scheme:
         return Scheme("holdout", seed=seed, economical=True)
     repeats = _affordable_repeats(full, folds)
     return Scheme("folds", folds=folds, repeats=repeats, seed=seed, economical=repeats < REPEATS)
+
+
+def first_part(full: Fit, chosen: Scheme | None) -> Scheme | None:
+    """About a tenth of the work of a slow scheme."""
+    scheme = scheme_for(full, chosen)
+    if scheme.kind == "holdout" or scheme.fits * seconds_per_fit(full) < WORTH_A_FIRST_ESTIMATE:
+        return None
+    if scheme.kind == "bootstrap":
+        return replace(scheme, resamples=scheme.resamples // 10) if scheme.resamples >= 100 else None
+    return replace(scheme, repeats=1) if scheme.rounds > 1 else Scheme("holdout", seed=scheme.seed)
 
 
 def seconds_per_fit(full: Fit) -> float:

@@ -93,14 +93,14 @@ def validate(
     earlier: Validation | None = None,
     on_set: ExternalValidation | None = None,
 ) -> Validation:
-    """`earlier`, a validation of the same fit by the same scheme at another cut-off, saves refitting."""
+    """`earlier` saves refitting. It is of the same fit, by this scheme at another cut-off or by its `first_part`."""
     model, cohort = full.model, full.cohort
     model.require_converged()
     scheme = scheme_for(full, scheme)
     splits, widening = scheme.splits(cohort), auc_widening(model)
     with subtask():
         training = assess(full.logits(), cohort.diseased, model.cutoff, True, clusters_of(cohort))
-        resampler = earlier.resampler if earlier else resampler_for(full)
+        resampler = earlier.resampler if earlier and earlier.scheme.kind == scheme.kind else resampler_for(full)
         curved, risk_error = (
             (earlier.curved, earlier.risk_error) if earlier else (curved_effects(full), _risk_error(full))
         )

@@ -31,6 +31,7 @@ from .uncertainty import uncertainty_of
 
 # While one standard error moves no patient's logit by this much, the likelihood is as good as quadratic.
 NEARLY_QUADRATIC = 0.1
+SLOW_PROFILES = 5e8  # patients × terms³: about half a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,14 +79,14 @@ class Fit:
 
 @sharing_threads()
 def fit(candidates: Cohort, workflow: Workflow, trace: Trace | None = None, profiles: bool = True) -> Fit:
-    """`profiles=False` skips Firth's slow profile intervals, for a caller that will not read them."""
+    """`profiles=False` leaves Firth's slow intervals to `with_profiles`. Until then its coefficients have Wald's."""
     training_range = _range_of(roughly_filled(candidates))  # first, since it refuses values that would spoil the fit
     lessons = workflow.learn(candidates, trace)
     unchanged = lessons.expansion.cohort is candidates
-    fitted = _assemble(candidates, workflow, lessons, training_range if unchanged else None, profiles)
+    fitted = _assemble(candidates, workflow, lessons, training_range if unchanged else None)
     if trace:
         trace.finish(fitted.model.training.iterations, fitted.model.training.cost, fitted.model.theta)
-    return fitted
+    return with_profiles(fitted) if profiles else fitted
 
 
 def fit_subset(full: Fit, positions: list[int], recipe: Recipe) -> Fit:
@@ -94,7 +95,7 @@ def fit_subset(full: Fit, positions: list[int], recipe: Recipe) -> Fit:
     cohort, workflow = completions.observed, Workflow(recipe)
     if not any(gaps_of(column).any() for column in cohort.columns):
         return fit(replace(cohort, incomplete=None), workflow, profiles=False)
-    return _assemble(cohort, workflow, workflow.learn_from(completions), None, profiles=False)
+    return _assemble(cohort, workflow, workflow.learn_from(completions), None)
 
 
 def _range_of(cohort: Cohort) -> TrainingRange:
@@ -102,9 +103,7 @@ def _range_of(cohort: Cohort) -> TrainingRange:
         return describe_range(cohort)
 
 
-def _assemble(
-    candidates: Cohort, workflow: Workflow, lessons: Lessons, training_range: TrainingRange | None, profiles: bool
-) -> Fit:
+def _assemble(candidates: Cohort, workflow: Workflow, lessons: Lessons, training_range: TrainingRange | None) -> Fit:
     cohort, estimate, recipe = lessons.expansion.cohort, lessons.estimate, workflow.recipe
     objective, rows, slopes = estimate.objective, len(cohort), estimate.theta[1:]
     uncertainty = uncertainty_of(lessons, recipe.standardize)
@@ -138,13 +137,6 @@ def _assemble(
         penalised_ratio=None if cohort.clustered else uncertainty.penalised_ratio,
         pooling=pooling,
     )
-    if (
-        estimate.method == "firth"
-        and estimate.converged
-        and profiles
-        and not (estimate.several_peaks or cohort.clustered or pooling)
-    ):
-        training = _with_profiles(training, estimate, covariance)
     model = Model(
         cohort.outcome,
         cohort.variables,
@@ -184,13 +176,29 @@ def profiles_of(estimate: Estimate, covariance: Floats, contrasts: Floats) -> li
         return [Profile(None, None, None)] * len(contrasts)
 
 
-def _with_profiles(training: Training, estimate: Estimate, covariance: Floats) -> Training:
+def with_profiles(fitted: Fit) -> Fit:
+    """With Firth's intervals and test, if it has any."""
+    if not _has_profiles(fitted):
+        return fitted
+    model, estimate = fitted.model, fitted.estimate
     try:
-        limits = _profiles(estimate, covariance, estimate.design.to_own_units()[1][1:])
+        with sharing_threads(), estimate.objective.matrix.awake():
+            limits = _profiles(estimate, model.require_covariance(), estimate.design.to_own_units()[1][1:])
         ratio = penalised_ratio(estimate.objective, estimate.solution)
+        training = replace(model.training, profiles=(None, *limits), penalised_ratio=ratio)
     except SeveralPeaks:
-        return replace(training, several_peaks=True)
-    return replace(training, profiles=(None, *limits), penalised_ratio=ratio)
+        training = replace(model.training, several_peaks=True)
+    return replace(fitted, model=replace(model, origin=training))
+
+
+def slow_to_profile(fitted: Fit) -> bool:
+    return _has_profiles(fitted) and len(fitted.cohort) * len(fitted.model.theta) ** 3 > SLOW_PROFILES
+
+
+def _has_profiles(fitted: Fit) -> bool:
+    estimate = fitted.estimate
+    has_one_peak = estimate.method == "firth" and estimate.converged and not estimate.several_peaks
+    return has_one_peak and not (fitted.cohort.clustered or estimate.pooled)
 
 
 def _profiles(estimate: Estimate, covariance: Floats, contrasts: Floats) -> list[Profile | None]:

@@ -25,10 +25,10 @@ class Scored:
         return Confusion.count(self.risks >= cutoff, self.cohort.diseased)
 
 
-@part(Analysis.first_fit)
+@part(Analysis.early_fit)
 def validation_set(analysis: Analysis) -> Scored | None:
     """None without a validation set, or if it has gaps, which only a finished model can score."""
-    fit, held_out = analysis.first_fit, analysis.sets[1]
+    fit, held_out = analysis.early_fit, analysis.sets[1]
     if held_out is None:
         return None
     if held_out.incomplete is None:

@@ -38,17 +38,17 @@ class ModelTab(Panel):
 
     @property
     def fit(self) -> Fit | None:
-        """A fit that converged."""
-        return self.session.fit if self.session.model else None
+        """A fit that converged, and has its intervals."""
+        return self.session.fit if self.session.model and not self.session.tasks.busy("train") else None
 
     def refresh(self) -> None:
         self._pages.setCurrentIndex(self.fit is not None)
         if self.fit:
             self.show_fit(self.fit)
+        elif self.session.tasks.busy("train"):
+            self._waiting.setText(_("Working out the odds ratios…") if self.session.fit else _("Training…"))
         elif self.session.fit:
             self._waiting.setText(_("Training has not converged. Train for more steps, or with Newton's method."))
-        elif self.session.tasks.busy("train"):
-            self._waiting.setText(_("Training…"))
         else:
             self._waiting.setText(self.session.problem_text or self._invitation)
 

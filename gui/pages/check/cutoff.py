@@ -89,7 +89,7 @@ class CutoffSection(ValidationSection):
     @property
     def _roc(self) -> RocCurve | None:
         """The curve that the dot is on. A cut-off chosen on the validation set's would spoil that set as a test."""
-        if (validation := self.session.validation) and validation.on_set:
+        if (validation := self.session.validation or self.session.first_estimate) and validation.on_set:
             return validation.training.roc
         return next((assessment.roc for assessment in curves_of(self.session).values()), None)
 

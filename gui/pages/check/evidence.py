@@ -10,9 +10,11 @@ from gui.session import Session
 
 
 def curves_of(session: Session) -> dict[str, Assessment]:
-    """By label, the most honest first. Until validation ends there is only the apparent one."""
+    """By label, the most honest first. Until validation ends there is at best a first estimate."""
     if session.validation:
         return session.validation.curves
+    if first := session.first_estimate:
+        return first.curves if first.on_set else {_("First estimate"): first.resampled, _("Apparent"): first.training}
     return {_("Apparent"): session.assessment} if session.assessment else {}
 
 

@@ -11,7 +11,7 @@ from engine.formatting import fixed
 from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.model.model import Model
-from gui.pages.check.evidence import sample_size_of
+from gui.pages.check.evidence import curves_of, sample_size_of
 from gui.pages.check.scheme import SchemeForm
 from gui.pages.check.section import ValidationSection
 from gui.pages.model_tab import Worked
@@ -47,7 +47,8 @@ class FiguresSection(ValidationSection):
             test = self._test.want(ref(validation), partial(tables.hosmer_lemeshow_of, validation))
         elif assessment:
             note = _("Apparent figures flatter: they come from the training patients.")
-            self.table.show_readout(tables.performance_table({_("Apparent"): assessment.performance}, note))
+            columns = {name: each.performance for name, each in reversed(curves_of(self.session).items())}
+            self.table.show_readout(tables.performance_table(columns, note))
         else:
             self.table.show_readout(None)
         self._hosmer_lemeshow.setText(test or "")

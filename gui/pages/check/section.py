@@ -24,6 +24,8 @@ class ValidationSection(ModelTab):
 
     def refresh(self) -> None:
         waiting = _("Validation is running. Until it ends, the figures are apparent ones, which flatter the model.")
+        if self.session.first_estimate:
+            waiting = _("Validation is running. These are first estimates, and the verdict follows when it ends.")
         self._status.show_state("" if self.session.validation else waiting, self.session.validation_problem)
         super().refresh()
 
