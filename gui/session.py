@@ -353,8 +353,8 @@ class Session(Document):
             work = partial(Analysis.apparent.of, self.analysis)
             self.tasks.start("validate", work, self._assessed, title, self._not_validated, PAUSE_MS)
         elif not (Analysis.first_estimate.is_ready(self.analysis) or Analysis.first_validation.is_ready(self.analysis)):
-            work = partial(Analysis.first_estimate.of, self.analysis)
-            self.tasks.start("validate", work, self._estimated, title, self._not_validated)
+            estimating = partial(Analysis.first_estimate.of, self.analysis)
+            self.tasks.start("validate", estimating, self._estimated, title, self._not_validated)
         else:
             validating = partial(Analysis.validation.of, self.analysis)
             self.tasks.start("validate", validating, self._validated, title, self._not_validated)
