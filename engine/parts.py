@@ -1,8 +1,11 @@
 """Results that are worked out on first use, and outlive every change that is not among their inputs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Lock
 from typing import Any, Generic, Self, TypeVar, overload
+
+from .progress import checkpoint
 
 Value = TypeVar("Value")
 
@@ -13,6 +16,7 @@ class Slot:
 
     filled: bool = False
     value: Any = None
+    working: Lock = field(default_factory=Lock)
 
 
 class Part(Generic[Value]):
@@ -29,11 +33,18 @@ class Part(Generic[Value]):
         return self if owner is None else self.of(owner)
 
     def of(self, owner: Any) -> Value:
-        """Work it out if need be, which can be slow and can refuse."""
+        """Work it out if need be, which can be slow and can refuse. If another thread is at it, wait for that one."""
         slot = owner.slots[self]
-        if not slot.filled:
-            slot.value = self.work(owner)
-            slot.filled = True
+        while not slot.filled:
+            if not slot.working.acquire(timeout=0.02):
+                checkpoint()
+                continue
+            try:
+                if not slot.filled:
+                    slot.value = self.work(owner)
+                    slot.filled = True
+            finally:
+                slot.working.release()
         value: Value = slot.value
         return value
 
