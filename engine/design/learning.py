@@ -22,6 +22,7 @@ class Learnt:
     constant: tuple[Term, ...]
     collinear: tuple[Term, ...]
     pilot: tuple[Matrix, Flags, Floats] | None  # a large cohort's stand-in: its terms, outcomes and weights
+    start: Floats | None = None  # coefficients that are nearly right, (1, terms)
 
 
 def learn_design(cohort: Cohort, terms: tuple[Term, ...], knots: Knots, penalised: bool) -> Learnt:

@@ -21,7 +21,7 @@ from ..workflow.workflow import Refit
 MOST_IN_BATCH = 64
 MOST_IN_SLOW_BATCH = 5  # progress is reported batch by batch
 BATCH_CELLS = 2**16
-FEWEST_PARALLEL_CELLS = 10_000  # a smaller fit is mostly Python, so threads only queue for the GIL
+FEWEST_PARALLEL_CELLS = 100_000  # a smaller fit is mostly Python, so threads only queue for the GIL
 
 Result = TypeVar("Result")
 

@@ -20,7 +20,7 @@ from ..formatting import UNDEFINED, fixed, number, p_value, percent, ratio, risk
 from ..i18n import _
 from ..model.fitting import Fit, fit, profiles_of
 from ..model.inference import LogOdds, has_inference, log_odds, missing_information
-from ..model.model import Model
+from ..model.model import Model, Profile
 from ..parts import part
 from ..progress import checkpoint, subtask
 from ..workflow.workflow import Workflow
@@ -120,17 +120,20 @@ def comparison_table(analysis: Analysis) -> Readout | None:
         return None
     complete = measured(full.candidates, range(len(full.candidates.variables))).with_predictors(full.lessons.positions)
     rival = _fit_to_complete_rows(complete, full.workflow)
-    rows = []
-    for position, effect in enumerate(analysis.effects):
-        for contrast in effect.contrasts:
-            checkpoint()
-            alone = _in_rival(rival, model, position, contrast) if rival else LogOdds(math.nan)
-            vector = _difference(model, model.training_range.typical, position, contrast)
-            lost = (
-                percent(missing_information(model, vector), 0) if has_inference(model) and vector.any() else UNDEFINED
-            )
-            odds = (ratio(each.odds_ratio, each.low, each.high) for each in (contrast.multivariable, alone))
-            rows.append((effect.variable.title, effect.describe(contrast), *odds, lost))
+    compared = [
+        (position, contrast) for position, effect in enumerate(analysis.effects) for contrast in effect.contrasts
+    ]
+    in_rival, rows = _in_rival(rival, model, compared) if rival else {}, []
+    for row, (position, contrast) in enumerate(compared):
+        checkpoint()
+        effect, vector = (
+            analysis.effects[position],
+            _difference(model, model.training_range.typical, position, contrast),
+        )
+        lost = percent(missing_information(model, vector), 0) if has_inference(model) and vector.any() else UNDEFINED
+        both = contrast.multivariable, in_rival.get(row, LogOdds(math.nan))
+        odds = (ratio(each.odds_ratio, each.low, each.high) for each in both)
+        rows.append((effect.variable.title, effect.describe(contrast), *odds, lost))
     header = (
         _("Predictor"),
         _("Change"),
@@ -158,23 +161,22 @@ def _fit_to_complete_rows(complete: Cohort, workflow: Workflow) -> Fit | None:
     return rival if rival.model.training.converged else None
 
 
-def _in_rival(rival: Fit, model: Model, position: int, contrast: Contrast) -> LogOdds:
-    """The same contrast, with the other predictors at the same values."""
-    positions = rival.lessons.positions
-    if position not in positions:
-        return LogOdds(math.nan)
-    place = positions.index(position)
-    if (
-        model.variables[position].levels
-        and not np.isin([contrast.start, contrast.to], rival.cohort.columns[place]).all()
-    ):
-        return LogOdds(math.nan)
-    vector, profile = _difference(rival.model, model.training_range.typical[positions], place, contrast), None
-    if not vector.any():
-        return LogOdds(math.nan)
-    if rival.model.training.method == "firth" and has_inference(rival.model) and not rival.cohort.clustered:
-        (profile,) = profiles_of(rival.estimate, rival.model.require_covariance(), vector[None])
-    return log_odds(rival.model, vector, profile)
+def _in_rival(rival: Fit, model: Model, compared: list[tuple[int, Contrast]]) -> dict[int, LogOdds]:
+    """Those of the contrasts that the complete rows can give, with the other predictors at the same values."""
+    positions, vectors = rival.lessons.positions, {}
+    for row, (position, contrast) in enumerate(compared):
+        checkpoint()
+        if position not in positions:
+            continue
+        place, ends = positions.index(position), [contrast.start, contrast.to]
+        if model.variables[position].levels and not np.isin(ends, rival.cohort.columns[place]).all():
+            continue
+        if (vector := _difference(rival.model, model.training_range.typical[positions], place, contrast)).any():
+            vectors[row] = vector
+    profiles: list[Profile | None] = [None] * len(vectors)
+    if vectors and rival.model.training.method == "firth" and has_inference(rival.model) and not rival.cohort.clustered:
+        profiles = profiles_of(rival.estimate, rival.model.require_covariance(), np.array(list(vectors.values())))
+    return {row: log_odds(rival.model, vectors[row], profile) for row, profile in zip(vectors, profiles, strict=True)}
 
 
 def _difference(model: Model, held: Floats, position: int, contrast: Contrast) -> Floats:

@@ -69,6 +69,8 @@ def estimate_copies(
     first = estimate(expansion.cohort, expansion.learnt, recipe, trace)
     estimates, design = [first], expansion.learnt.matrix.design
     later = replace(recipe, strength=first.objective.ridge or first.objective.lasso) if first.search else recipe
+    # A limit on the steps is a limit from the usual start. Raw terms have coefficients of another scale.
+    start = first.solution.theta if first.converged and recipe.standardize and not recipe.iterations else None
     for copy in islice(completions.in_place_of(expansion.cohort), 1, None):
         checkpoint(len(estimates) / len(completions))
         if estimates[-1].separation and not first.separation:
@@ -78,7 +80,7 @@ def estimate_copies(
                 own = firth_near(copy, _matrix(design, copy), first.solution.theta[0])
                 own = replace(own, separation=first.separation)
             else:
-                own = estimate(copy, Learnt(_matrix(design, copy), (), (), None), later)
+                own = estimate(copy, Learnt(_matrix(design, copy), (), (), None, start), later)
         estimates.append(replace(own, objective=first.objective))
     if (separation := estimates[-1].separation) and not first.separation:
         again = estimate_copies(completions, expansion, Recipe(penalty="firth"), trace)

@@ -15,7 +15,7 @@ from ..errors import Refusal
 from ..i18n import _
 from ..parallel import in_parallel
 from ..solvers.objective import logit, sigmoid
-from .joint import Joint, Margin, owners_of, scores_of
+from .joint import Joint, Margin, discrete_scores, numbers_at, owners_of, scores_of
 
 BLOCK_CELLS = 2**18
 # A patient is scored at the points of a Korobov lattice, so the result is the same every time and everywhere.
@@ -31,7 +31,9 @@ class Block:
     rows: Indices
     slots: Values  # rows by slots: which score each holds; 0 beyond a row's last
     depths: list[int]  # per slot, how many rows have it
-    cells: list[tuple[int, Values, Values]]  # a predictor, the rows here that lack it, and its first slot in each
+    # Each is a predictor, the rows here that lack it, and its first slot in each. The numbers' are strung together.
+    numbers: tuple[Values, Values, Values]
+    categories: list[tuple[int, Values, Values]]
 
     @property
     def used(self) -> Flags:
@@ -43,6 +45,7 @@ def blocks_of(margins: Sequence[Margin], columns: Sequence[Values], cells_per_ro
     for margin, column in zip(margins, columns, strict=True):
         counts += margin.width * gaps_of(column)
     order, firsts = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)], owners.searchsorted(owners)
+    discrete = discrete_scores(margins)
     while len(order):
         most = int(counts[order[0]])
         rows, order = np.split(order, [max(BLOCK_CELLS // max(most**2, len(owners), cells_per_row), 1)])
@@ -51,12 +54,14 @@ def blocks_of(margins: Sequence[Margin], columns: Sequence[Values], cells_per_ro
         used = np.arange(most) < counts[rows, None]
         slots[used] = np.nonzero(lacking)[1]
         places = lacking.cumsum(axis=1, dtype=np.int16) - 1
-        cells = [
+        score, row = np.nonzero((lacking & ~discrete).T)
+        numbers = owners[score].astype(np.int16), row.astype(np.int32), places[row, score]
+        categories = [
             (int(owners[first]), own, places[own, first])
-            for first in np.unique(firsts)
+            for first in np.unique(firsts[discrete])
             if len(own := np.flatnonzero(lacking[:, first]).astype(np.int32))
         ]
-        yield Block(rows, slots, used.sum(axis=0).tolist(), cells)
+        yield Block(rows, slots, used.sum(axis=0).tolist(), numbers, categories)
 
 
 @cache
@@ -71,41 +76,53 @@ def draw_scores(joint: Joint, block: Block, known: Values, ranks: Indices, count
     Slots are drawn last to first, each given those before it. A level is chosen with the probability that is its
     score's conditional mean, unless another level of its category has been.
     """
-    slots, used, most = block.slots.astype(np.intp), block.used, len(block.depths)
-    centred = np.ascontiguousarray(known.T, dtype=float) - joint.mean
-    centred[np.nonzero(used)[0], slots[used]] = 0
-    pull = -np.take_along_axis(centred @ joint.precision, slots, axis=1)
-    # Only the lower triangle is read, so a slot that is not used needs only its own row blanked.
-    inner = np.where(used[:, :, None], joint.precision[slots[:, :, None], slots[:, None, :]], np.eye(most))
-    root = np.linalg.cholesky(inner)
+    # Rows come last here, so that each step works on long runs of numbers.
+    slots, used, ranks = block.slots.T.astype(np.intp, order="C"), block.used.T, ranks.transpose(1, 2, 0)
+    centred = known - joint.mean[:, None]
+    centred[slots[used], np.nonzero(used)[1]] = 0
+    pull = -np.take_along_axis(joint.precision @ centred, slots, axis=0)
+    root = _cholesky(joint.precision, slots, block.depths)
     for slot, depth in enumerate(block.depths):
-        pull[:depth, slot] -= np.vecdot(root[:depth, slot, :slot], pull[:depth, :slot])
-        pull[:depth, slot] /= root[:depth, slot, slot]
+        pull[slot, :depth] /= root[slot, slot, :depth]
+        pull[slot + 1 :, :depth] -= root[slot, slot + 1 :, :depth] * pull[slot, :depth]
 
     owners = owners_of(joint.margins)
-    discrete = np.array([margin.discrete for margin in joint.margins])[owners][slots] & used
-    means, drawn = joint.mean[slots][:, :, None], np.zeros(ranks.shape)
-    decided = np.full((len(slots), ranks.shape[2]), -1)  # the category whose level was chosen last
+    discrete = discrete_scores(joint.margins)[slots] & used
+    means, drawn = joint.mean[slots], np.zeros(ranks.shape)
+    decided = np.full(ranks.shape[1:], -1)  # the category whose level was chosen last
     for slot, depth in reversed(list(enumerate(block.depths))):
-        later = np.einsum("rs,rsd->rd", root[:depth, slot + 1 :, slot], drawn[:depth, slot + 1 :])
-        expected, pivot = pull[:depth, slot, None] - later, root[:depth, slot, slot, None]
-        drawn[:depth, slot] = (expected + normal_scores(count)[ranks[:depth, slot]]) / pivot
-        if len(rows := np.flatnonzero(discrete[:, slot])):
-            owner, mean = owners[slots[rows, slot], None], means[rows, slot]
-            chosen = (ranks[rows, slot] + 0.5) / count < mean + expected[rows] / pivot[rows]
-            chosen &= decided[rows] != owner
-            decided[rows], drawn[rows, slot] = np.where(chosen, owner, decided[rows]), chosen - mean
-    return np.asarray(drawn + means)
+        later = np.einsum("sr,sdr->dr", root[slot, slot + 1 :, :depth], drawn[slot + 1 :, :, :depth])
+        expected, pivot = pull[slot, :depth] - later, root[slot, slot, :depth]
+        drawn[slot, :, :depth] = (expected + normal_scores(count).take(ranks[slot, :, :depth])) / pivot
+        if len(rows := np.flatnonzero(discrete[slot])):
+            owner, mean = owners[slots[slot, rows]], means[slot, rows]
+            chosen = (ranks[slot][:, rows] + 0.5) / count < mean + expected[:, rows] / pivot[rows]
+            chosen &= decided[:, rows] != owner
+            decided[:, rows], drawn[slot][:, rows] = np.where(chosen, owner, decided[:, rows]), chosen - mean
+    drawn += means[:, None]
+    return drawn.transpose(2, 0, 1)
+
+
+def _cholesky(precision: Floats, slots: Indices, depths: list[int]) -> Floats:
+    """Slots by slots by rows: for each row, the upper Cholesky factor of the precision among the scores that it lacks.
+
+    LAPACK would pad every row to the longest, and take several times as long. Unused slots hold finite nonsense.
+    """
+    root = np.zeros((len(slots), *slots.shape))
+    for slot, depth in enumerate(depths):
+        own, above = slots[slot:, :depth], root[:slot, slot:, :depth]
+        line = precision.take(own + own[0] * len(precision)) - np.einsum("sr,str->tr", above[:, 0], above)
+        root[slot, slot:, :depth] = line / np.sqrt(line[0])
+    return root
 
 
 def values_of(joint: Joint, block: Block, known: Floats, scores: Floats, ranks: Indices, count: int) -> Floats:
     """Predictors by rows by draws: the `known` values, with each gap filled as the drawn scores say."""
     values = known[:, :, None].repeat(scores.shape[2], axis=2)
-    for position, rows, first in block.cells:
+    positions, rows, slots = block.numbers
+    values[positions, rows] = numbers_at(joint.margins, positions, scores[rows, slots].T).T
+    for position, rows, first in block.categories:
         margin = joint.margins[position]
-        if not margin.discrete:
-            values[position, rows] = np.interp(scores[rows, first], margin.grid, margin.values)
-            continue
         others, shares = margin.unscored
         drawn = others[shares.searchsorted((ranks[rows, first] * SPARE_STEP % count + 0.5) / count)]
         for level in range(margin.width):

@@ -92,7 +92,9 @@ def _maximum_likelihood(cohort: Cohort, learnt: Learnt, objective: Objective, re
 
 def _newton(objective: Objective, learnt: Learnt, most_steps: int | None, trace: Trace) -> Solution:
     start, hessian = objective.null_model(), None
-    if learnt.pilot:
+    if learnt.start is not None:
+        start = learnt.start
+    elif learnt.pilot:
         matrix, diseased, weights = learnt.pilot
         # A light ridge keeps the pilot finite when it has too few patients of a rare category.
         ridge = max(objective.ridge, 0.1 * float(weights.mean()))

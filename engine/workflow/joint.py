@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Square, Values, Vector
+from ..arrays import Flags, Floats, Indices, Square, Values, Vector
 from ..cohort.cohort import Cohort, Variable
 from ..cohort.gaps import gaps_of
 from ..design.matrix import row_blocks, spread_sample
@@ -160,6 +160,25 @@ def margins_of(cohort: Cohort) -> tuple[Margin, ...]:
 def owners_of(margins: Sequence[Margin]) -> Indices:
     """The predictor that each score belongs to."""
     return np.arange(len(margins)).repeat([margin.width for margin in margins])
+
+
+def discrete_scores(margins: Sequence[Margin]) -> Flags:
+    return np.repeat([margin.discrete for margin in margins], [margin.width for margin in margins])
+
+
+def numbers_at(margins: Sequence[Margin], positions: Values, scores: Floats) -> Floats:
+    """The values that have these scores. Along their last axis, `positions` says which number each is of."""
+    sizes, quantiles = (
+        np.array([len(each.values) for each in margins]),
+        np.concatenate([each.values for each in margins]),
+    )
+    first, steps = (sizes.cumsum() - sizes)[positions], (sizes - 1)[positions]
+    reach = np.array([each.reach for each in margins])[positions]
+    # The quantiles' scores are evenly spaced, so no search is needed.
+    place = (np.ascontiguousarray(scores) / reach + 1).clip(0, 2) * (steps / 2)
+    below = place.astype(np.intp)
+    rises = np.append(np.diff(quantiles), 0)
+    return np.asarray(quantiles.take(first + below) + (place - below) * rises.take(first + below))
 
 
 def scores_of(margins: Sequence[Margin], columns: Sequence[Values], dtype: type = float) -> Values:

@@ -145,6 +145,13 @@ class _Likelihoods:
     def null_start(self, members: int) -> Floats:
         return np.tile(self._first.null_model(), (len(self._copies), members, 1))
 
+    def full_start(self) -> Floats:
+        """For the model with every term. A few steps on the first copy save as many on each of the others."""
+        if len(self._copies) == 1:
+            return self.null_start(1)
+        rough = newton(self._first, self._first.null_model(), rough=True, most_steps=3)
+        return np.tile(rough.theta, (len(self._copies), 1, 1))
+
 
 def screen(completions: Completions, recipe: Recipe, forced: Collection[str], p: float) -> list[Move]:
     """Each predictor alone against the intercept."""
@@ -172,7 +179,7 @@ def eliminate(completions: Completions, recipe: Recipe, forced: Collection[str],
     names = [variable.name for variable in likelihoods.cohort.variables]
     free = [position for position, name in enumerate(names) if name not in forced]
     allowed = np.ones(likelihoods.owns.shape[1], dtype=bool)
-    deviance, theta, information = (part[:, 0] for part in likelihoods.fit(allowed[None], likelihoods.null_start(1)))
+    deviance, theta, information = (part[:, 0] for part in likelihoods.fit(allowed[None], likelihoods.full_start()))
 
     def tested(statistics: Floats, freedom: Indices) -> tuple[Floats, Floats, Floats]:
         """Per predictor: χ², p, and a weakness that is zero or more if it should go."""
