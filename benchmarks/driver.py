@@ -2,7 +2,7 @@
 
 import gc
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,14 +22,17 @@ from gui.pages.train.canvas import Canvas
 from gui.preferences import apply_preferences
 from gui.report.writing import export_report
 from gui.session import Session
+from gui.widgets.sections import Sections
 from gui.window import MainWindow
 
 Action = Callable[[], object]
 
 
 class Driver:
+    QUIET = 0.2  # seconds without work, after which the window has settled
+
     def __init__(self, folder: Path) -> None:
-        self.folder, self.application = folder, QApplication([])
+        self.folder, self.application = folder, QApplication.instance() or QApplication([])
         self.application.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
@@ -50,6 +53,7 @@ class Driver:
     def close(self) -> None:
         self.session.close_document()
         self.window.close()
+        self.window.deleteLater()
         gc.enable()
 
     def until(self, condition: Action, every_ms: int = 1) -> float:
@@ -76,7 +80,7 @@ class Driver:
     def settle(self) -> float:
         longest = 0.0
         while True:
-            longest = max(longest, self.until(lambda: self.session.tasks.idle), self.pause(0.2))
+            longest = max(longest, self.until(lambda: self.session.tasks.idle), self.pause(self.QUIET))
             if self.session.tasks.idle:
                 return longest
 
@@ -103,6 +107,14 @@ class Driver:
     def train(self) -> None:
         self.window.train()
         self.until(lambda: self.session.fit and not self.session.playback.playing)
+
+    def views(self) -> Iterator[tuple[str, str]]:
+        """Each page with each of its sections."""
+        for page in PAGE_TITLES:
+            yield page, ""
+            shown = self.window.workspace.page(page)
+            for sections in shown.findChildren(Sections) + [shown] * isinstance(shown, Sections):
+                yield from ((page, name) for at, name in enumerate(sections.ids) if sections.isTabVisible(at))
 
     def change_recipe(self, **changes: object) -> None:
         self.session.change(recipe=replace(self.session.spec.workflow.recipe, **changes))

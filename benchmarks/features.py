@@ -1,7 +1,5 @@
 """Every other feature of the engine and the command line, on a clinic's cohort and on a registry's."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,10 +10,9 @@ from engine.project import Project
 from engine.saving.project_file import load_project, save_project
 
 from .cohorts import cohort
-from .harness import Row, Work, duration, timed
+from .harness import Row, Work, command, duration, timed
 
 SIZES = ((500, 8), (60_000, 20))
-MAIN = Path(__file__).parent.parent / "main.py"
 
 
 def rows() -> Iterator[Row]:
@@ -24,7 +21,7 @@ def rows() -> Iterator[Row]:
         for name in small:
             times = [duration(timed(works[name])[0]) for works in (small, large)]
             yield Row(f"{name}: 500×8 / 60,000×20", " / ".join(times))
-    yield Row("Command line: start (`--version`)", duration(timed(partial(_command, "--version"), at_least=0.5)[0]))
+    yield Row("Command line: start (`--version`)", duration(timed(partial(command, "--version"), at_least=0.5)[0]))
 
 
 def _works(count: int, width: int, folder: Path) -> dict[str, Work]:
@@ -51,17 +48,13 @@ def _works(count: int, width: int, folder: Path) -> dict[str, Work]:
         "Score a DataFrame": partial(model.predict, frame),
         "Open and save a model": lambda: api.load(saved).save(saved),
         "Open and save a project": lambda: save_project(load_project(project), project),
-        "Command line: train from CSV": partial(_command, "train", data),
-        "Command line: one patient": partial(_command, "predict", saved, *frame.iloc[0, :-1]),
-        "Command line: score a CSV": partial(_command, "predict", saved, "--file", data, "--out", folder / "out.csv"),
+        "Command line: train from CSV": partial(command, "train", data),
+        "Command line: one patient": partial(command, "predict", saved, *frame.iloc[0, :-1]),
+        "Command line: score a CSV": partial(command, "predict", saved, "--file", data, "--out", folder / "out.csv"),
         "Command line: score into Excel": partial(
-            _command, "predict", saved, "--file", data, "--out", folder / "out.xlsx"
+            command, "predict", saved, "--file", data, "--out", folder / "out.xlsx"
         ),
         "Command line: train from Excel": partial(
-            _command, "train", folder / "out.xlsx", "--outcome", "y", "--predictors", ",".join(frame.columns[:-1])
+            command, "train", folder / "out.xlsx", "--outcome", "y", "--predictors", ",".join(frame.columns[:-1])
         ),
     }
-
-
-def _command(*arguments: object) -> None:
-    subprocess.run([sys.executable, MAIN, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)

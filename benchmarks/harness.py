@@ -2,9 +2,13 @@
 
 import gc
 import math
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+
+from engine import ROOT
 
 Work = Callable[[], object]
 
@@ -27,6 +31,10 @@ class Row:
 
 def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+
+
+def command(*arguments: object) -> None:
+    subprocess.run([sys.executable, ROOT / "main.py", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
 
 
 def timed(work: Work, at_least: float = 0.1) -> tuple[float, object]:
