@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import compress, count
 from typing import Self
 
 from .analysis import Analysis
 from .errors import Refusal
 from .evaluation.external_set import ExternalSet
 from .i18n import _
+from .limits import MAX_TERMS
 from .model.model import Model
 from .spec import Spec
 from .table.choices import with_outcome, with_predictors
@@ -74,14 +75,16 @@ class Project:
         return analysis.model
 
     def with_table(self, table: Table) -> Self:
-        """The name that the user gave the event goes when its column stops being the outcome."""
+        """A model loses the name that the user gave its event when another column or value becomes the event."""
         if table is self.table:
             return self
-        project = replace(self, table=table, saved_models={})
-        is_same = table.outcome == self.table.outcome or project._roles().outcome == self._roles().outcome
-        if is_same or self.table.outcome is None:
-            return project
-        return project._with_model(self.current.name, replace(self.current, spec=replace(self.spec, event_name="")))
+        models = tuple(
+            replace(model, spec=replace(model.spec, event_name=""))
+            if model.spec.event_name and _is_another_event(model.roles, self.table, table)
+            else model
+            for model in self.models
+        )
+        return replace(self, table=table, models=models, saved_models={})
 
     def with_spec(self, spec: Spec) -> Self:
         current, saved = self.current, dict(self.saved_models)
@@ -156,6 +159,19 @@ class Project:
         if not name or name in self.names:
             raise Refusal(_("Each model needs a name of its own."))
         return name
+
+
+def _is_another_event(roles: Roles | None, before: Table, after: Table) -> bool:
+    was, now = (table.named(roles.outcome or "") if roles else table.outcome for table in (before, after))
+    if was is None:
+        return False
+    if now is None or (was != now and before.columns[was].name != after.columns[now].name):
+        return True
+    old, new = before.columns[was], after.columns[now]
+    if not (old.has_at_most(MAX_TERMS) and new.has_at_most(MAX_TERMS)):
+        return False
+    meanings = dict(zip(new.levels.keys, new.meanings, strict=True))
+    return any(meanings.get(key) is False for key in compress(old.levels.keys, old.meanings))
 
 
 def _numbered(number: int) -> str:

@@ -12,7 +12,7 @@ from engine.options.declared import declared
 from engine.project import Project
 from engine.reading.opening import read_table
 from engine.saving.project_file import load_project, save_project
-from engine.table.edits import add_rows, change_column, delete_column, delete_rows
+from engine.table.edits import add_rows, change_column, delete_column, delete_rows, name_level
 from engine.workflow.cutoff import CutoffRule
 from engine.workflow.recipe import Recipe
 from tests.engine.cohorts import RECORDED, clinic
@@ -148,3 +148,19 @@ def test_a_validation_file_needs_the_columns_behind_a_formula():
     options = {"derive": {"decades": "age / 10"}, "predictors": "decades,marker"}
     with pytest.raises(Refusal, match="validation set has no column “age”"):
         api.train(cohort[:200], holdout_file=cohort[200:].drop(columns="age"), **options)
+
+
+def test_the_events_name_goes_from_every_model_when_the_other_value_becomes_the_event():
+    project = with_options(Project.of(TABLE), {"event_name": "Death"}).with_copy("Second").with_copy("Third")
+    project = with_options(project, {"outcome": "smoker", "predictors": "age", "event_name": "Smoking"})
+    project = project.switched_to("Model 1")
+
+    def names(project):
+        return [model.spec.event_name for model in project.models]
+
+    assert names(with_options(project, {"positive": "1"})) == ["Death", "Death", "Smoking"]
+    assert names(with_options(project, {"positive": "0"})) == ["", "", "Smoking"]
+    assert names(with_options(project, {"positive": "0", "event_name": "Survival"})) == ["Survival", "", "Smoking"]
+    table = project.table
+    assert names(project.with_table(name_level(table, table.outcome, "1", "Dead"))) == names(project)
+    assert names(project.with_table(delete_column(table, table.find("smoker")))) == ["Death", "Death", ""]
