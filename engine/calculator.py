@@ -49,7 +49,8 @@ def write_calculator(model: Model, path: Path) -> None:
         )
     )
     with replacing(path) as stream:
-        stream.write(page.encode(errors="replace"))
+        # A browser drops a bare carriage return, and a category that had one would then match no level.
+        stream.write(page.replace("\r", "&#13;").encode(errors="replace"))
 
 
 def _policy(style: str, script: str) -> str:

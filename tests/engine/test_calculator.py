@@ -298,3 +298,10 @@ def test_a_model_that_failed_validation_says_so_beside_each_result(page, show, p
     warnings = [doubt.message for doubt in doubts(model)]
     assert words in page.texts("#cautions .grave")[0]
     assert page.texts("#doubts p") == warnings == page.texts("#cautions p")[: len(warnings)]
+
+
+def test_a_category_with_a_carriage_return_is_not_taken_for_the_reference(page, show, plain):
+    *numbers, stage = plain.variables
+    show(replace(plain, variables=(*numbers, replace(stage, levels=("I", "II\r\nlate", "III")))))
+    offered = "[...document.querySelectorAll('#field-3 [type=radio]')].map((each) => each.value)"
+    assert page.run(f"{offered}.map((text) => parseEntry(model.inputs[3], text))") == [0, 1, 2]
