@@ -72,7 +72,8 @@ def _origin(model: Model) -> list[tuple[str, str]]:
 
 
 def _patients(origin: Training | PointsScore) -> str:
-    return cohort_text(origin.rows, origin.events) if origin.rows else ""
+    patients = origin.patients if isinstance(origin, Training) else None
+    return cohort_text(origin.rows, origin.events, patients) if origin.rows else ""
 
 
 def _groups(model: Model) -> list[str]:

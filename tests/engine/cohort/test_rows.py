@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 from engine import api
 from engine.errors import Refusal
+from engine.explain.about import about
 from engine.workflow.folds import patient_folds
 from tests.engine.cohorts import clinic, logit_fit
 
@@ -135,3 +136,8 @@ def test_stray_text_declared_missing_stays_out_of_the_model():
     frame.loc[:1, "marker"] = "call 555-0100", 999
     model = api.train(frame, missing=["marker=call 555-0100", "marker=999"]).model
     assert model.variables[1].missing == ("999",)
+
+
+def test_a_model_of_visits_does_not_call_its_rows_patients():
+    model = api.train(visits(), patient="who").analysis.fit.model
+    assert dict(about(model))["Built from"].startswith("160 rows of 40 patients")
