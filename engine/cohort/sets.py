@@ -10,9 +10,10 @@ from ..formatting import number
 from ..formulas.columns import derive, sources
 from ..i18n import _
 from ..progress import checkpoint
-from ..table.cells import Coded
+from ..table.cells import Coded, paced
 from ..table.column import Column
 from ..table.edits import add_rows, set_cells
+from ..table.missing import is_declared_missing
 from ..table.names import distinct_names
 from ..table.questions import Unanswered, open_questions
 from ..table.table import Table, check_size
@@ -64,17 +65,23 @@ def with_appended_set(table: Table, other: Table) -> Table:
         checkpoint(position / len(table.columns))
         match = other.named(column.name)
         if match is not None and not column.formula and column.role != "patient":
-            texts = [other.text(row, match) for row in range(len(other))]
-            joined = set_cells(joined, np.arange(first, len(joined)), position, texts)
+            joined = set_cells(joined, np.arange(first, len(joined)), position, _texts(other.columns[match]))
         elif match is not None and column.role == "patient":
             # Two files often number their patients alike.
-            ids = [text and f"{VALIDATION} {text}" for text in map(other.columns[match].text, range(len(other)))]
+            ids = [text and f"{VALIDATION} {text}" for text in _texts(other.columns[match])]
             joined = set_cells(joined, np.arange(first, len(joined)), position, ids)
         elif position in needed:
             raise Refusal(_("{name} has no column “{column}”.").format(name=name, column=column.title))
     _refuse_other_units(joined, first, name)
     _refuse_copies(joined, first)
     return _with_membership(joined, np.arange(len(joined)) >= first)
+
+
+def _texts(column: Column) -> list[str]:
+    """Blank where its own file declares the value missing, since the table that it joins may not."""
+    cells, missing = column.cells.all_texts(), column.with_codes_of(column.missing)
+    gaps = {text for text in paced(set(cells) if missing else ()) if is_declared_missing(text, missing)}
+    return ["" if text in gaps else column.text(row) for row, text in enumerate(cells)]
 
 
 def _refuse_other_units(joined: Table, first: int, name: str) -> None:

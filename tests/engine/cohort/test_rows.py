@@ -7,8 +7,11 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from engine import api
+from engine.cohort.sets import with_appended_set
 from engine.errors import Refusal
 from engine.explain.about import about
+from engine.reading.frames import table_from_frame
+from engine.table.edits import declare_missing
 from engine.workflow.folds import patient_folds
 from tests.engine.cohorts import clinic, logit_fit
 
@@ -141,3 +144,14 @@ def test_stray_text_declared_missing_stays_out_of_the_model():
 def test_a_model_of_visits_does_not_call_its_rows_patients():
     model = api.train(visits(), patient="who").analysis.fit.model
     assert dict(about(model))["Built from"].startswith("160 rows of 40 patients")
+
+
+def test_what_a_second_file_declares_missing_is_missing_in_the_validation_set():
+    first, second = clinic()[:200], clinic()[200:].copy()
+    second.loc[200, ["age", "stage"]] = 99, "X"
+    other = table_from_frame(second)
+    for name, code in ("age", "99"), ("stage", "X"):
+        other = declare_missing(other, other.find(name), [code])
+    joined = with_appended_set(table_from_frame(first), other)
+    assert [joined.text(200, joined.find(name)) for name in ("age", "stage")] == ["", ""]
+    assert [joined.text(201, at) for at in range(5)] == [other.text(1, at) for at in range(5)]
