@@ -34,7 +34,7 @@ def run(arguments: list[str]) -> int:
             output = given.command(given)
         print(output.as_json() if given.json else output.as_text())
     except Refusal as refusal:
-        print(refusal, file=sys.stderr)
+        print(refusal.with_hints, file=sys.stderr)
         return REFUSED
     except MemoryError:
         print(_("This computer does not have enough memory for that. Nothing was changed."), file=sys.stderr)

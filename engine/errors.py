@@ -9,6 +9,11 @@ from .i18n import _
 class Refusal(ValueError):
     """Input that cannot be used. The message is translated, and names the cause and the place."""
 
+    @property
+    def with_hints(self) -> str:
+        """As the command line prints it."""
+        return str(self)
+
 
 def unreadable(path: Path, error: OSError) -> Refusal:
     return Refusal(_("Could not read {path}: {reason}.").format(path=path, reason=error.strerror or error))

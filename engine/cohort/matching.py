@@ -11,6 +11,7 @@ from ..formulas.inputs import column_values
 from ..i18n import _
 from ..limits import MAX_TERMS
 from ..progress import checkpoint
+from ..table.asking import Hinted
 from ..table.cells import paced, per_row
 from ..table.choices import Choices, with_gaps_declared, with_positive
 from ..table.column import Column
@@ -110,14 +111,13 @@ def _matched(table: Table, variables: Sequence[Variable], mapping: ColumnMap) ->
     absent = [variable.title for variable in variables if mapping.get(variable.name) is None]
     for title in absent:
         if (index := table.named(title)) is not None and _twin(table, index) is not None:
-            message = _("The file has more than one column called “{column}”. Rename one, or choose with --map.")
-            raise Refusal(message.format(column=title))
+            message = _("The file has more than one column called “{column}”. Rename one.")
+            raise Hinted((message.format(column=title), _("Or choose with --map.")))
     if absent and table.source.options.header is False:
         message = _(
-            "The file has no column names, and it is not plain which columns hold {absent}. "
-            "Add a row of names, or choose with --map."
+            "The file has no column names, and it is not plain which columns hold {absent}. Add a row of names."
         )
-        raise Refusal(message.format(absent=listing(absent, 40)))
+        raise Hinted((message.format(absent=listing(absent, 40)), _("Or choose with --map.")))
     if absent:
         raise Refusal(
             _("The file has no column for {absent}. Its columns are: {names}.").format(
@@ -193,8 +193,8 @@ def patients_with_outcomes(
     table = with_gaps_declared(table, choices)
     index = outcome_position(table, outcome, mapping, choices)
     if index is None:
-        message = _("The file has no column for the outcome, “{outcome}”. Name it with --outcome.")
-        raise Refusal(message.format(outcome=outcome.title))
+        message = _("The file has no column for the outcome, “{outcome}”.")
+        raise Hinted((message.format(outcome=outcome.title), _("Name it with --outcome.")))
     target = replace(outcome_as_meant(table.columns[index], outcome, choices), role="outcome")
     patients, matched = patients_in(table, inputs, mapping), dict(_matched(table, inputs, mapping))
     others = {i: replace(column, role="unused") for i, column in (dict(enumerate(table.columns)) | matched).items()}

@@ -9,6 +9,7 @@ from ..arrays import Flags, Indices
 from ..errors import Refusal
 from ..formulas.rules import passing, rule_title
 from ..i18n import _
+from ..table.asking import Hinted
 from ..table.table import Table, check_size
 from .cohort import Exclusions, FlowStep
 
@@ -66,7 +67,8 @@ class Flow:
 
     def _keep_one_row_each(self) -> None:
         if self.table.in_role("patient") is None:
-            raise Refusal(_("To use one row for each patient, name the column of patients with --patient."))
+            message = _("To use one row for each patient, a column must be the patient ID.")
+            raise Hinted((message, _("Name it with --patient.")))
         rows = np.flatnonzero(self.remaining)[:: 1 if self.table.one_row == "first" else -1]
         others = np.ones(len(self.table), dtype=bool)
         others[rows[np.unique(patient_numbers(self.table)[rows], return_index=True)[1]]] = False

@@ -14,8 +14,8 @@ from ..cohort.rows import Flow
 from ..errors import Refusal
 from ..formatting import listed, number
 from ..i18n import _
+from ..table.asking import Hinted
 from ..table.choices import Choices, with_gaps_declared
-from ..table.names import sentences
 from ..table.questions import Unanswered, first_open
 from ..table.row_doubts import count_column
 from ..table.table import Table
@@ -30,12 +30,11 @@ from .unranged import ABSURD, suspects
 _NO_CHOICES = Choices()
 
 
-class OtherUnit(Refusal):
-    """Its text ends with the command line's hint; a window shows `message` and asks."""
+class OtherUnit(Hinted):
+    """A window asks whether to go on."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(sentences(message, _("If it is right as it stands, use --extrapolate.")))
-        self.message = message
+        super().__init__((message, _("If it is right as it stands, use --extrapolate.")))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -21,6 +21,7 @@ from ..model.model import Model
 from ..model.new_patients import columns_for, external_cohort
 from ..model.origin import Publication
 from ..project import Project
+from ..table.asking import Hinted
 from ..table.choices import Choices, choose, with_outcome, with_predictors
 from ..table.questions import Unanswered, which_positive
 from ..table.table import Table
@@ -76,10 +77,8 @@ def ready_made_risks(table: Table, name: str | int, choices: Choices, percent: b
     risks = values[~np.isnan(values)] / scale
     inside = risks[(risks > 0) & (risks < 1)]
     if not len(inside) or risks.min() < 0 or risks.max() > 1:
-        message = _("“{column}” does not hold risks from 0 to {top}. If they are percentages, say so (--percent).")
-        if scale > 1:
-            message = _("“{column}” does not hold risks from 0 to {top}.")
-        raise Refusal(message.format(column=column.title, top=scale))
+        message = _("“{column}” does not hold risks from 0 to {top}.").format(column=column.title, top=scale)
+        raise Refusal(message) if scale > 1 else Hinted((message, _("If they are percentages, use --percent.")))
     # A risk written as 0 or 1 has no logit, and to leave such patients out would flatter the risks.
     floor, ceiling = min(inside.min() / 2, LARGEST_ROUNDING), max((1 + inside.max()) / 2, 1 - LARGEST_ROUNDING)
     given = quote_name(column.name) + (" / 100" if scale > 1 else "")

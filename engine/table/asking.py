@@ -1,4 +1,4 @@
-"""The forms that a question about a table takes, and the refusal that carries questions."""
+"""The forms that a question about a table takes, and the refusals that options would mend."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -69,9 +69,21 @@ class Doubt:
 Question = WhichOutcome | WhichPositive | StrayCells | Doubt
 
 
-class Unanswered(Refusal):
-    """Its text gives each question with the command line's hint; a window shows `question.message` instead."""
+class Hinted(Refusal):
+    """Each problem is a message and a hint that names options. The hints stay out of its text, which a window shows."""
 
+    def __init__(self, *problems: tuple[str, str]) -> None:
+        super().__init__("\n".join(message for message, _hint in problems))
+        self._problems = problems
+        for _message, hint in problems:
+            self.add_note(hint)  # for Python's traceback
+
+    @property
+    def with_hints(self) -> str:
+        return "\n".join(sentences(*problem) for problem in self._problems)
+
+
+class Unanswered(Hinted):
     def __init__(self, *questions: Question) -> None:
-        super().__init__("\n".join(sentences(question.message, question.hint) for question in questions))
+        super().__init__(*((question.message, question.hint) for question in questions))
         self.questions, self.question = questions, questions[0]

@@ -115,7 +115,7 @@ def _try(
     def refused(refusal: Refusal) -> None:
         if isinstance(refusal, OtherUnit):
             confirm = partial(_try, parent, session, model, table, replace(reading, units_confirmed=True), keep)
-            ask(parent, refusal.message, (_("Cancel"), None), (_("It is right as it stands"), confirm), icon=WARNING)
+            ask(parent, str(refusal), (_("Cancel"), None), (_("It is right as it stands"), confirm), icon=WARNING)
         else:
             session.tasks.refused.emit(refusal)
 

@@ -74,7 +74,7 @@ class _Scoring:
     def _refused(self, refusal: Refusal) -> None:
         if isinstance(refusal, OtherUnit):
             again = partial(self._again, extrapolate=True)
-            ask(self.parent, refusal.message, (_("Cancel"), None), (_("It is right: score it"), again))
+            ask(self.parent, str(refusal), (_("Cancel"), None), (_("It is right: score it"), again))
         else:
             tell(self.parent, refusal)
 

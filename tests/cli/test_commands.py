@@ -166,3 +166,9 @@ def test_json_is_ascii_so_that_any_console_can_pipe_it(capsys):
     assert run(["train", str(EXAMS), "--json", "--language", "zh_CN", "--iterations", "1"]) == 0
     output = capsys.readouterr().out
     assert output.isascii() and not json.loads(output)["findings"][0]["message"].isascii()
+
+
+def test_a_refusal_names_the_option_that_would_mend_it(capsys, tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n" + "".join(f"{row % 7},{'ab'[row % 2]}\n" for row in range(30)))
+    assert run(["train", str(tmp_path / "a.csv")]) == 2
+    assert capsys.readouterr().err.endswith("b (15). Name it with --positive.\n")

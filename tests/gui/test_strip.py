@@ -139,7 +139,7 @@ def test_an_open_question_is_shown_without_the_command_lines_hint(qtbot, window,
     rows = "".join(f"{40 + row},{'AB'[row % 2]}\n" for row in range(40))
     session.open_table(table_from_text("age,outcome\n" + rows), None)
     settle(qtbot, session)
-    assert "--positive" in str(session.problem)
+    assert "--positive" in session.problem.with_hints
     for page in ("check", "explain", "report"):
         shown = words(go_to(qtbot, window, page))
         assert session.problem.question.message in shown and "--positive" not in shown

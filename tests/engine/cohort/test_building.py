@@ -51,7 +51,7 @@ def test_other_labels_are_asked_about(labels):
 def test_a_mistyped_label_never_makes_another_column_the_outcome():
     table = table_of(x=[1.5, 2, 3, 4], sex=[0, 1, 0, 1], y=["yes", "no", "yse", "no"])
     assert open_questions(table)[0].candidates[:2] == (2, 1)
-    with pytest.raises(Refusal, match=r"yse.*--outcome"):
+    with pytest.raises(Refusal, match=r"(?s)yse.*--outcome"):
         build_cohort(table)
     assert cohort_of(table, outcome="Y", positive=["yes", "yse"]).events == 2
 

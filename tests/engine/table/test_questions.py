@@ -129,8 +129,10 @@ def test_excluded_rows_and_derived_columns_raise_nothing_but_their_inputs_do():
 
 
 def test_a_refusal_names_every_question():
-    text = str(Unanswered(*open_questions(table_of(a=spoilt(SODIUM[::-1], 999), race=drawn(1, 2, 3)))))
-    assert "--missing a=999" in text and "--categorical race" in text
+    refusal = Unanswered(*open_questions(table_of(a=spoilt(SODIUM[::-1], 999), race=drawn(1, 2, 3))))
+    assert "“a”" in str(refusal) and "“race”" in str(refusal) and "--" not in str(refusal)
+    first, second = refusal.with_hints.splitlines()
+    assert "--missing a=999" in first and "--categorical race" in second
 
 
 @pytest.mark.parametrize("pasted", [slice(None), slice(20, 40)])
