@@ -18,7 +18,7 @@ from ..table.table import Table
 from ..table.vocabulary import fold
 from .inputs import kind_held, read_column
 from .interpreter import Operand, gaps, interpret, numbers
-from .kinds import Use, result_kind, uses
+from .kinds import Use, read_both_ways, result_kind, uses
 from .parsing import MAX_DEPTH, MAX_LENGTH, parse
 from .syntax import COMPARISONS, KEYWORDS, Call, Formula, FormulaError, Name, Node, Text, substitute, unparse, walk
 
@@ -99,6 +99,8 @@ class Bound:
             if isinstance(node, Call) and node.function in ("=", "!="):
                 self._check_occurs(*node.arguments)
                 self._check_occurs(*node.arguments[::-1])
+        for name in sorted(read_both_ways(self.raw, self._held, self.kind)):
+            self._check_labels_cost_no_result(name)
 
     def check_for_slips(self) -> None:
         """Refuse also what can be worked out but cannot be meant, such as a 1/2 code as a test."""
@@ -118,6 +120,16 @@ class Bound:
             problem = _("“{value}” does not occur in “{column}”. Its values are: {values}.")
             name = self.raw.text[slice(*subject.span)]
             raise self.raw.error(value, problem.format(value=value.value, column=name, values=listing(held.texts)))
+
+    def _check_labels_cost_no_result(self, name: str) -> None:
+        """A column that is read both ways is read by its labels, which hide the numbers under them."""
+        column = self.columns[name]
+        lost = self.undefined & np.isnan(numbers(self._operands[name])) & ~np.isnan(column.measurements.values)
+        lost[self.table.excluded] = False
+        if lost.any():
+            problem = _("“{column}” is read both as text and as a number, and “{text}” is no number. Use one way only.")
+            text = column.levels.names[column.levels.codes[lost.argmax()]]
+            raise self.raw.error(self.raw.place_of(name), problem.format(column=column.title, text=text))
 
     def _check_test(self, node: Node) -> None:
         if isinstance(node, Call) and node.function in (*COMPARISONS, *KEYWORDS):

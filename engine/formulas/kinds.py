@@ -26,6 +26,13 @@ def uses(formula: Formula, kinds: Mapping[str, Use] | None = None, result: Use |
     return {name: checker.uses.get(name) or checker.kinds.get(name, "number") for name in formula.names}
 
 
+def read_both_ways(formula: Formula, kinds: Mapping[str, Use], result: Use) -> set[str]:
+    """The names that are used both as a text and as a number."""
+    checker = _Checker(formula, kinds)
+    checker.require(formula.tree, result)
+    return checker.mixed
+
+
 def result_kind(formula: Formula, kinds: Mapping[str, Use] | None = None) -> Use:
     return _Checker(formula, kinds or {}).shared([formula.tree])
 
@@ -49,6 +56,7 @@ class _Checker:
     def __init__(self, formula: Formula, kinds: Mapping[str, Use]) -> None:
         self.formula, self.kinds = formula, kinds
         self.uses: dict[str, Use] = {}
+        self.mixed: set[str] = set()
 
     def shared(self, nodes: Sequence[Node], ordered: bool = False) -> Use:
         """The kind of values that are compared or chosen among. Names follow whatever else is there."""
@@ -97,4 +105,6 @@ class _Checker:
         if ("date" in both and len(both) > 1) or (self.kinds.get(node.name) == "date" and kind != "date"):
             problem = _("“{name}” holds dates. Use days(from, to) or years(from, to), or compare it with a date.")
             raise self.formula.error(node, problem.format(name=node.name))
+        if len(both) > 1:
+            self.mixed.add(node.name)
         self.uses[node.name] = "text" if "text" in both else kind

@@ -166,3 +166,16 @@ def test_asking_whether_a_labelled_code_is_missing_leaves_it_a_number(read, cond
     table = edits.change_column(read("grade,died\n1,0\n2,1\n3,0\n,1\n"), 0, kind="category")
     table = edits.name_level(table, 0, "2", "Moderate")
     assert passing(with_rule(table, condition))[0][1].tolist() == [False, True, True, True]
+
+
+def test_a_label_read_as_a_number_is_refused_where_it_loses_the_result(read):
+    plain = edits.change_column(read("grade,died\n1,0\n2,1\n3,0\n,1\n"), 0, kind="category")
+    table = edits.name_level(plain, 0, "2", "Moderate")
+    for attempt in (
+        lambda: derive(table, "any", "grade = '1' or grade > 1"),
+        lambda: with_rule(table, "grade = '1' or grade > 1"),
+        lambda: refreshed(edits.name_level(derive(plain, "any", "grade = '1' or grade > 1"), 0, "2", "Moderate")),
+    ):
+        with pytest.raises(FormulaError, match=r"both as text and as a number.*Moderate"):
+            attempt()
+    assert last(derive(table, "any", "grade = 'Moderate' or grade > 2")) == ["0", "1", "1", ""]
