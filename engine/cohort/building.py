@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Flags, Indices, Values
 from ..errors import Refusal
-from ..formulas.columns import bound_column, check_outcome_is_hidden, indirect_inputs, standalone
+from ..formulas.columns import bands_of, bound_column, check_outcome_is_hidden, indirect_inputs, standalone
 from ..formulas.rules import with_rules_applied
 from ..i18n import _
 from ..limits import MAX_TERMS
@@ -173,5 +173,8 @@ def variable_at(table: Table, position: int, rows: Indices) -> tuple[Variable, V
     places = np.zeros(len(levels.names), np.intp)
     places[present] = range(len(present))
     names = tuple(levels.names[position] for position in present)
-    aliases = tuple(alias for alias in column.aliases if alias[1] in names)
+    # At the bedside the formula gives a band's own name, whatever the user has called it.
+    bands = ((band, column.level_of(str(code))) for code, band in enumerate(bands_of(formula) if formula else (), 1))
+    spellings = dict(column.aliases) | {band: level for band, level in bands if band != level}
+    aliases = tuple(alias for alias in spellings.items() if alias[1] in names)
     return variable(levels=names, aliases=aliases), per_row(places, codes, -1, np.intp)

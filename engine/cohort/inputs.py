@@ -8,11 +8,14 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from ..arrays import Flags, Floats, Indices, Values
+from ..errors import Refusal
 from ..formulas.columns import bound_column
 from ..formulas.dates import format_date
 from ..formulas.kinds import Use
 from ..formulas.parsing import parse
 from ..formulas.syntax import Call, Name, Text, walk
+from ..i18n import _
+from ..table.cells import per_row
 from ..table.column import Column
 from ..table.missing import numeric_codes
 from ..table.numbers import format_number, read_number
@@ -167,11 +170,16 @@ def texts_sought(name: str, variables: Sequence[Variable]) -> tuple[str, ...]:
 def _raw_input(
     column: Column, uses: set[Use], plain: Variable | None, variables: Sequence[Variable], rows: Indices
 ) -> Input:
+    if plain is None and uses == {"number"} and column.merged:
+        # A formula reads each cell's own number, whatever category it counts as.
+        column = replace(column, merged=tuple(pair for pair in column.merged if not pair[0]))
     variable = plain or Variable(column.name, (), column.label, column.unit, numeric_codes(column.missing))
     if plain is None:
         variable = replace(variable, censored=column.censored, aliases=column.aliases)
     if "date" in uses and plain is None:
         return Input.of(variable, kind="date", aliases=())
+    if plain is None and column.kind == "number" and "text" in uses and _holds_words(column):
+        return Input.of(variable, kind="text", levels=texts_sought(column.name, variables), aliases=())
     if column.kind == "number" or (column.kind == "text" and uses == {"number"} and plain is None):
         return Input.of(variable, span=Span.of(column.measurements.values[rows]))
     if plain is None and (column.kind == "text" or _is_split(column.name, variables)):
@@ -181,8 +189,24 @@ def _raw_input(
     names = variable.levels or tuple(levels.names[code] for code in np.unique(levels.codes[rows]) if code >= 0)
     keys = dict(zip(levels.names, levels.keys, strict=True))
     codes = tuple(read_number(keys[name]) for name in names) if "number" in uses else ()
+    if codes and column.merged:
+        _check_numbers_survive(column, rows)
     aliases = tuple(alias for alias in variable.aliases if alias[1] in names)
     return Input.of(variable, kind="category" if names else "text", levels=names, codes=codes, aliases=aliases)
+
+
+def _holds_words(column: Column) -> bool:
+    """Such as <0.5. Labels are not words that a user could be expected to type."""
+    return not column.labels and bool(np.isnan(column.cells.as_numbers.words.compact().as_numbers.values).any())
+
+
+def _check_numbers_survive(column: Column, rows: Indices) -> None:
+    """A patient is asked for the merged category alone, so that must give the number that training used."""
+    levels, used = column.levels, column.measurements.values[rows]
+    asked = per_row([read_number(key) for key in levels.keys], levels.codes[rows], np.nan, float)
+    if ((asked != used) & ~np.isnan(used)).any():
+        message = _("“{column}” has merged values, so a formula cannot read it as a number. Undo the merge.")
+        raise Refusal(message.format(column=column.title))
 
 
 def _is_split(name: str, variables: Sequence[Variable]) -> bool:

@@ -15,7 +15,7 @@ from .binding import Bound, bind
 from .dates import format_date
 from .parsing import parse
 from .rules import bound_rules, rule_title
-from .syntax import Call, unparse
+from .syntax import Call, band_names, unparse
 
 # What each derived column's cells were worked out from, so that an edit elsewhere costs nothing.
 _origins: WeakKeyDictionary[Cells, object] = WeakKeyDictionary()
@@ -32,6 +32,8 @@ def derive(table: Table, name: str, formula: str) -> Table:
     former = None if position is None else table.columns[position]
     bound = bind(table, formula, defining=former.name if former else "")
     bound.check_for_slips()
+    if former and former.formula != bound.canonical and (bands_of(former.formula) or bands_of(bound.canonical)):
+        former = replace(former, value_labels=())  # they named other values
     column = _worked_out(replace(former or Column(name, Coded.of([])), formula=bound.canonical), bound)
     if position is not None:
         return refreshed(table.with_columns({position: column}))
@@ -72,6 +74,12 @@ def sources(table: Table, position: int) -> list[int]:
 def standalone(table: Table, position: int) -> str:
     """A derived column's formula, written over raw columns only."""
     return unparse(bound_column(table, position).raw.tree)
+
+
+def bands_of(formula: str) -> tuple[str, ...]:
+    """The results of a formula that cuts a number into bands. Its column's cells number them from 1."""
+    tree = parse(formula).tree
+    return band_names(tree) if isinstance(tree, Call) and tree.function == "cut" else ()
 
 
 def indirect_inputs(table: Table) -> list[int]:
@@ -132,7 +140,8 @@ def _worked_out(column: Column, bound: Bound) -> Column:
     labels: tuple[tuple[str, str], ...] = ()
     if isinstance(values, Coded) and isinstance(tree, Call) and tree.function == "cut":
         # Labelled codes keep the bands in their order.
-        labels = tuple((str(code), name) for code, name in enumerate(values.texts, 1))
+        given = column.labels if bands_of(column.formula) else {}
+        labels = tuple((str(code), given.get(str(code), name)) for code, name in enumerate(values.texts, 1))
         cells, kind = Coded(values.codes, tuple(code for code, _name in labels)), "category"
     elif isinstance(values, Coded):
         cells, kind = replace(values).compact(), "category"
