@@ -17,17 +17,10 @@ NO_CHANGE = 0.005  # in the logit
 MOST_SHOWN = 6
 
 
-@dataclass(frozen=True, eq=False)
-class Contributions:
-    """`changes` has one entry per predictor; they add up to the patient's logit minus the typical patient's."""
+def contributions(model: Model, values: Sequence[float]) -> Floats:
+    """One for each predictor. They add up to the patient's logit minus the typical patient's.
 
-    typical_risk: float
-    changes: Floats
-
-
-def contributions(model: Model, values: Sequence[float]) -> Contributions:
-    """Walk from the typical patient to this one a predictor at a time, forwards and backwards, and average.
-
+    Walk from the typical patient to this one a predictor at a time, forwards and backwards, and average.
     That is exact without cross terms, and splits a two-way term equally between its predictors.
     """
     patient, typical = np.array(values, dtype=float)[:, None], model.training_range.typical[:, None]
@@ -35,7 +28,7 @@ def contributions(model: Model, values: Sequence[float]) -> Contributions:
     switched = np.arange(len(values))[:, None] < np.arange(len(values) + 1)
     forwards = logits_of(model.design, model.theta, list(np.where(switched, patient, typical)))
     backwards = logits_of(model.design, model.theta, list(np.where(switched, typical, patient)))
-    return Contributions(float(sigmoid(forwards[0])), (np.diff(forwards) - np.diff(backwards)) / 2)
+    return (np.diff(forwards) - np.diff(backwards)) / 2
 
 
 @dataclass(frozen=True)
@@ -52,8 +45,7 @@ class Influence:
 
 def influences(model: Model, values: Sequence[float]) -> list[Influence]:
     """The largest contributions in words, largest first."""
-    parts = contributions(model, values)
-    rows = enumerate(zip(model.variables, values, parts.changes.tolist(), strict=True))
+    rows = enumerate(zip(model.variables, values, contributions(model, values).tolist(), strict=True))
     worded = [
         Influence(f"{variable.title} = {value_text(variable, value)}", change)
         for position, (variable, value, change) in rows

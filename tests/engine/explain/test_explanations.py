@@ -49,8 +49,7 @@ def test_equation_and_contributions_reproduce_the_prediction(recipe):
     model = fit(clinic_cohort(), Workflow(recipe)).model
     expected, parts = logit(predict(model, PATIENT).probability), contributions(model, PATIENT)
     assert worked_by_hand(model, age=71, marker=4.2, smoker=1, stage="III") == pytest.approx(expected, abs=1e-7)
-    assert parts.typical_risk == pytest.approx(predict(model, model.training_range.typical).probability)
-    assert logit(parts.typical_risk) + parts.changes.sum() == pytest.approx(expected)
+    assert logit(predict(model, model.training_range.typical).probability) + parts.sum() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("recipe", [Recipe(), Recipe(degree=3), Recipe(splines=("age",))])
@@ -63,7 +62,7 @@ def test_the_equation_stays_precise_far_from_zero(recipe):
 def test_a_straight_lines_contribution_is_its_slope_times_the_distance_from_typical():
     model = fit(clinic_cohort("age", "marker"), Workflow(Recipe())).model
     expected = column(model)[1:] * (PATIENT[:2] - model.training_range.typical)
-    assert_allclose(contributions(model, PATIENT[:2]).changes, expected)
+    assert_allclose(contributions(model, PATIENT[:2]), expected)
 
 
 @pytest.mark.parametrize("recipe", ADDITIVE)

@@ -110,7 +110,7 @@ def test_every_step_answers_or_refuses(seed, tmp_path):
     assert ((scored.low <= scored.probability) & (scored.probability <= scored.high)).all()
     # With an intercept that no penalty touches, every method matches the prevalence.
     assert scored.probability.mean() == pytest.approx(found.cohort.diseased.mean(), abs=1e-4)
-    assert len(effects(found)) == len(contributions(model, model.training_range.high).changes)
+    assert len(effects(found)) == len(contributions(model, model.training_range.high))
     with suppress(Refusal):
         assert nomogram(model).most_points > 99.9
 

@@ -101,4 +101,4 @@ def test_wrong_entries_under_a_valid_checksum_are_refused_or_usable(wrong, saved
         except Refusal:
             continue
         assert coefficients(model) and fit_statistics(model) and fit_findings(model)
-        assert equation(model) and contributions(model, PATIENT)
+        assert equation(model) and len(contributions(model, PATIENT))
