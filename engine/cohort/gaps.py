@@ -5,13 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Flags, Values
-from .cohort import Cohort
+from ..arrays import Flags, Floats, Values
+from .cohort import Cohort, Variable
 
 
 def gaps_of(column: Values) -> Flags:
     """A gap is NaN among floats and -1 among a category's codes."""
     return np.isnan(column) if column.dtype.kind == "f" else column < 0
+
+
+def with_nan(variable: Variable, column: Values) -> Floats:
+    """As floats, in which a gap is always NaN."""
+    return np.where(column < 0, np.nan, column) if variable.levels else np.asarray(column, dtype=float)
 
 
 def rows_with_gaps(columns: Sequence[Values]) -> Flags:

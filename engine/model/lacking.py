@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Indices, Values
+from ..cohort.gaps import with_nan
 from ..parallel import in_parallel
 from ..workflow.draws import (
     DRAWS,
@@ -33,7 +34,7 @@ def risks_with_gaps(model: Model, columns: Sequence[Values]) -> Floats:
     The probability is the mean over the draws. Each limit adds, in squares, the draws' reach on that side and the
     coefficients' own margin, so that the interval is for the risk that the model would give if nothing were missing.
     """
-    joint, covariance, columns = required(model.joint), model.require_covariance(), _with_nan(model, columns)
+    joint, covariance, columns = required(model.joint), model.require_covariance(), _clues(model, columns)
     result = np.full((3, len(columns[0])), np.nan)
 
     def score(block: Block) -> None:
@@ -52,7 +53,7 @@ def risks_with_gaps(model: Model, columns: Sequence[Values]) -> Floats:
 
 def most_useful(model: Model, values: Sequence[float]) -> int:
     """The position of the missing predictor that accounts for most of the variation in this patient's logit."""
-    joint, columns = required(model.joint), _with_nan(model, list(np.array(values, dtype=float)[:, None]))
+    joint, columns = required(model.joint), _clues(model, list(np.array(values, dtype=float)[:, None]))
     (block,) = blocks_of(joint.margins, columns, 1)
     draws = lattice_values(joint, block, columns)
     logits = logits_of_draws(model.design, model.theta, draws)[0]
@@ -97,9 +98,9 @@ def for_calculator(model: Model) -> dict[str, Any] | None:
     }
 
 
-def _with_nan(model: Model, columns: Sequence[Values]) -> list[Values]:
-    """As floats, in which a gap is always NaN."""
+def _clues(model: Model, columns: Sequence[Values]) -> list[Values]:
+    """The typical value that stands in for an idle variable must not be taken as a clue to the missing ones."""
     return [
-        np.where(column < 0, np.nan, column) if variable.levels else np.asarray(column, dtype=float)
-        for variable, column in zip(model.variables, columns, strict=True)
+        np.full(len(column), np.nan) if position in model.idle else with_nan(variable, column)
+        for position, (variable, column) in enumerate(zip(model.variables, columns, strict=True))
     ]

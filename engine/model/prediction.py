@@ -9,6 +9,7 @@ import numpy as np
 from .. import formatting
 from ..arrays import Flags, Floats, Values
 from ..cohort.cohort import Variable
+from ..cohort.gaps import with_nan
 from ..cohort.inputs import Span
 from ..design.design import Design
 from ..design.matrix import row_blocks
@@ -20,7 +21,7 @@ from ..solvers.objective import sigmoid
 from .derived import gaps_in
 from .findings import Finding, doubts
 from .inference import Z
-from .lacking import most_useful, risks_with_gaps
+from .lacking import risks_with_gaps
 from .model import Model
 from .origin import PointsScore
 from .risk_groups import RiskGroup, group_positions
@@ -74,22 +75,9 @@ def logit_limits(model: Model, columns: Sequence[Values]) -> Floats:
     logits, errors = logits_with_errors(model, columns)
     limits = np.array([logits, logits - Z * errors, logits + Z * errors])
     if (lacking := np.logical_or.reduce(list(map(gaps_in, model.variables, columns)))).any():
-        limits[:, lacking] = risks_with_gaps(model, _with_idle_unknown(model, [each[lacking] for each in columns]))
+        limits[:, lacking] = risks_with_gaps(model, [each[lacking] for each in columns])
     limits[:, ~np.isfinite(limits[0])] = np.nan
     return limits
-
-
-def most_useful_missing(model: Model, values: Sequence[float]) -> int:
-    """The position of the missing variable whose value would narrow one patient's interval most."""
-    return most_useful(model, [float(each[0]) for each in _with_idle_unknown(model, list(np.array(values)[:, None]))])
-
-
-def _with_idle_unknown(model: Model, columns: Sequence[Values]) -> list[Values]:
-    """The typical value that stands in for an idle variable must not be taken as a clue to the missing ones."""
-    return [
-        np.where(gaps_in(variable, values) | (position in model.idle), np.nan, values)
-        for position, (variable, values) in enumerate(zip(model.variables, columns, strict=True))
-    ]
 
 
 def risks(model: Model, columns: Sequence[Values]) -> Risks:
@@ -126,10 +114,7 @@ def prediction_for(
         tuple(finding for finding, flags in notes if flags[row]),
         None if isnan(total) else int(total),
         groups[group_positions(groups, risk.probability[row : row + 1])[0]] if groups else None,
-        tuple(
-            np.nan if variable.levels and value[0] < 0 else float(value[0])
-            for variable, value in zip(model.variables, own, strict=True)
-        ),
+        tuple(float(values[0]) for values in map(with_nan, model.variables, own)),
     )
 
 

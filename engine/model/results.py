@@ -18,6 +18,7 @@ from ..table.names import sentences
 from ..table.vocabulary import fold
 from .derived import UNKNOWN_LEVEL, gaps_in, variable_columns
 from .findings import Finding
+from .lacking import most_useful
 from .model import Model
 from .prediction import (
     Caution,
@@ -26,7 +27,6 @@ from .prediction import (
     cautions,
     close_calls,
     logit_limits,
-    most_useful_missing,
     out_of_range,
     prediction_for,
     span_text,
@@ -86,7 +86,7 @@ def predict_typed(model: Model, texts: Sequence[str], extrapolate: bool = False)
         raise RefusedPatient([(obstacle.inputs, obstacle.finding.message) for obstacle in obstacles], confirmable)
     prediction = outcome.prediction(0)
     if np.isnan(prediction.values).sum() > 1:
-        advice = most_useful_text(model.variables[most_useful_missing(model, prediction.values)])
+        advice = most_useful_text(model.variables[most_useful(model, prediction.values)])
         return replace(prediction, findings=(*prediction.findings, Finding("most_useful", advice)))
     return prediction
 

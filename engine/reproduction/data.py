@@ -7,8 +7,9 @@ from typing import BinaryIO, Self
 import numpy as np
 
 from ..analysis import Analysis
-from ..arrays import Floats, Values
+from ..arrays import Floats
 from ..cohort.cohort import Cohort, Variable
+from ..cohort.gaps import with_nan
 from ..formulas.parsing import parse
 from ..formulas.syntax import Call, band_names, walk
 from ..progress import checkpoint
@@ -32,7 +33,7 @@ class Data:
         sets = [cohort for cohort in analysis.sets if cohort]
         variables, rows = sets[0].variables, np.concatenate([cohort.rows for cohort in sets])
         values = {
-            variable.name: _as_numbers(variable, np.concatenate([cohort.columns[position] for cohort in sets]))
+            variable.name: with_nan(variable, np.concatenate([cohort.columns[position] for cohort in sets]))
             for position, variable in enumerate(variables)
         }
         sources = _sources(analysis, variables)
@@ -57,7 +58,7 @@ class Data:
         assert observed.incomplete is not None
         rows = np.flatnonzero(observed.incomplete)
         pairs = zip(copy.variables, copy.columns, strict=True)
-        values = {self.names[variable.name]: _as_numbers(variable, column[rows]) for variable, column in pairs}
+        values = {self.names[variable.name]: with_nan(variable, column[rows]) for variable, column in pairs}
         return {"copy": np.full(len(rows), float(number)), "row": rows + 1.0, **values}
 
 
@@ -70,11 +71,6 @@ def write_csv(columns: Mapping[str, Floats], stream: BinaryIO, header: bool = Tr
             checkpoint()
             texts.append(list(map(r_code.number, values[start : start + ROWS_AT_ONCE].tolist())))
         stream.write("".join(",".join(row) + "\n" for row in zip(*texts, strict=True)).encode())
-
-
-def _as_numbers(variable: Variable, values: Values) -> Floats:
-    """A category is numbered from 0, its reference."""
-    return np.where(values < 0, np.nan, values) if variable.levels else values.astype(float)
 
 
 def _sources(analysis: Analysis, variables: tuple[Variable, ...]) -> dict[str, list[str]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Flags, Floats, Indices, Values
 from engine.cohort.cohort import Cohort, Variable
+from engine.cohort.gaps import with_nan
 from engine.explain.contributions import value_text
 from engine.explain.surface import varying
 from engine.model.training_range import TrainingRange
@@ -147,6 +148,4 @@ def is_given(variable: Variable, value: float) -> bool:
 
 
 def _measured(cohort: Cohort, position: int) -> Floats:
-    """NaN for a gap, in a category too."""
-    column = cohort.columns[position]
-    return np.where(column < 0, np.nan, column) if cohort.variables[position].levels else column
+    return with_nan(cohort.variables[position], cohort.columns[position])
