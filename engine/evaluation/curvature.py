@@ -82,7 +82,8 @@ def _bends(full: Fit, rows: Indices) -> dict[str, Floats]:
         if variable.levels or position in curved:
             continue
         values = matrix.columns[position][rows].astype(float)
-        knots, offered = (np.unique(np.quantile(values, KNOT_QUANTILES[k])) for k in (3, full.model.recipe.knots))
+        quantiles = np.quantile(values, KNOT_QUANTILES[3] + KNOT_QUANTILES[full.model.recipe.knots])
+        knots, offered = np.unique(quantiles[:3]), np.unique(quantiles[3:])
         if min(len(knots), len(offered)) >= 3 and len(np.unique(values)) > 2:
             bends[variable.name] = spline_piece(values, knots.tolist(), 0) / (knots[-1] - knots[0])
     return bends
