@@ -18,6 +18,8 @@ from .ordering import in_sorted_order, natural_order
 from .outcomes import evident_meanings
 from .vocabulary import MISSING_MARKS, fold, is_note, means_none
 
+_SAMPLED = 2000  # rows
+
 Kind = Literal["number", "category", "text", "date"]
 # "patient" says which rows are of one person; "count" says how many people a row stands for.
 Role = Literal["predictor", "outcome", "patient", "count", "unused"]
@@ -226,8 +228,13 @@ class Column:
         enough = count
         if isinstance(self.cells, Coded) or self.missing or self.merged:
             enough += 40 + len(self.missing) + len(self.merged)  # room for gaps and other spellings
-        seen = (self.cells.codes if isinstance(self.cells, Coded) else self.cells.values)[: 2 * enough + 2].tolist()
-        return len({value for value in seen if value == value}) <= enough and len(self.levels.names) <= count
+        values = self.cells.codes if isinstance(self.cells, Coded) else self.cells.values
+        if len({value for value in values[: 2 * enough + 2].tolist() if value == value}) > enough:
+            return False
+        # The first rows may be gaps or ties, and spelling out every measurement as a level is slow.
+        if (step := len(values) // _SAMPLED) and np.count_nonzero(~np.isnan(np.unique(values[::step]))) > enough:
+            return False
+        return len(self.levels.names) <= count
 
     @cached_property
     def meanings(self) -> tuple[bool | None, ...]:

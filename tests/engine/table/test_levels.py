@@ -9,7 +9,9 @@ from engine.cohort.building import build_cohort
 from engine.errors import Refusal
 from engine.reading.frames import table_from_frame
 from engine.table import edits
+from engine.table.cells import Numbers
 from engine.table.choices import Choices, choose
+from engine.table.column import Column
 from engine.table.missing import is_declared_missing, numeric_codes
 
 
@@ -97,3 +99,10 @@ def test_a_model_reads_new_patients_as_it_read_its_own():
     clean = frame.replace({"sex": {"M": "Male"}}).fillna(0)
     merged = api.train(frame, merge=["sex:M=Male", "stroke:=0"]).predict(frame)
     np.testing.assert_allclose(merged["probability"], api.train(clean).predict(clean)["probability"])
+
+
+def test_a_measurement_that_starts_with_gaps_is_not_spelt_out_as_levels():
+    values = np.append(np.full(50, np.nan), np.arange(5000) / 7)
+    column = Column("glucose", Numbers(values))
+    assert not column.has_at_most(6) and "levels" not in vars(column)
+    assert Column("grade", Numbers(np.floor(values) % 6)).has_at_most(6)
