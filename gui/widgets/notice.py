@@ -38,5 +38,6 @@ class Notices(QWidget):
             self.messages = wanted
             empty(self._stack)
             for message in wanted:
-                self._stack.addWidget(Notice(*message))
+                self._stack.addWidget(notice := Notice(*message))
+                notice.show()  # until Qt's next turn it would be hidden, and measure nothing
             self.setVisible(bool(wanted))

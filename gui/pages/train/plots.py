@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
+
 from engine.explain.readouts import cutoff_text
 from engine.formatting import threshold
 from engine.i18n import _
@@ -53,6 +55,13 @@ class PlotsPanel(Panel):
         findings = [each for each in fit_findings(fit.model) if each.code not in said] if fit else []
         self.findings.show_messages(("caution", "", each.message) for each in findings)
         self._findings_area.setVisible(bool(findings))
+        self._fit_findings()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_findings()
+
+    def _fit_findings(self) -> None:
         needed = self.findings.heightForWidth(self.width() - 20)
         self._findings_area.setFixedHeight(min(max(needed, 0), MOST_FINDINGS_HEIGHT))
 

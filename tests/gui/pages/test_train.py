@@ -187,6 +187,16 @@ def test_descent_to_a_cost_has_no_hidden_limit(qtbot, window, session, train):
     assert session.spec.workflow.recipe.stop_below == 0.3 and session.spec.workflow.recipe.iterations is None
 
 
+def test_the_note_on_a_safe_step_size_is_in_full_view_at_any_width(qtbot, window, session, train):
+    findings = train(EXAMS, "Solver details", "Plain descent").plots.findings
+    type_into(qtbot, named(window, "Step size α"), "0.01")
+    for width in (1366, 1900, 1200):
+        window.resize(width, window.height())
+        settle(qtbot, session)
+        assert "α" in words(findings)
+        assert findings.visibleRegion().boundingRect().height() == findings.heightForWidth(findings.width())
+
+
 def test_the_polynomial_preset(qtbot, session, train):
     train(EXAMS.with_name("curved-boundary.csv"), "Solver details", "Polynomial, BFGS")
     assert len(session.model.theta) == 28 and session.model.training.strength == 1
