@@ -10,6 +10,8 @@ from scipy.special import expit
 
 from engine.cohort.cohort import Cohort, Exclusions, Outcome, Variable
 from engine.model.inference import coefficients
+from engine.reading.examples import EXAMPLES
+from engine.table.table import ReadOptions
 
 RECORDED = Path(__file__).parent / "recorded"
 
@@ -71,3 +73,9 @@ def from_r():
 def column(model, field="estimate"):
     """One field of every coefficient, intercept first."""
     return np.array([getattr(row, field) for row in coefficients(model).values()])
+
+
+def chest_pain():
+    """The example, labelled in the current language."""
+    (example,) = (each for each in EXAMPLES if each.path.stem == "chest-pain-clinic")
+    return example.read(ReadOptions())

@@ -84,8 +84,11 @@ class PredictorRows(QAbstractTableModel):
             return self._form(name) if field == FORM else self._step(name)
         if role == Data.UserRole:
             return self._forms(name)
-        if role == Data.ToolTipRole:
+        if role == Data.AccessibleDescriptionRole:
             return self._hint(name, field)
+        if role == Data.ToolTipRole:
+            hint, text = self._hint(name, field), self._text(name, field) if field == FORM else ""
+            return tip(_("{heading}: ").format(heading=text) + hint if text else hint)
         if role == Data.ForegroundRole:
             faint = not self._is_used(name) or name in self._dropped or (field == STEP and not self._step(name))
             return QColor(colours().muted if faint else colours().accent if field == FORM else colours().text)
@@ -167,7 +170,7 @@ class PredictorRows(QAbstractTableModel):
 
     def _hint(self, name: str, field: int) -> str:
         return (
-            tip(self._columns[name].caption),
+            self._columns[name].caption,
             _("The category that the others are compared with") if name in self._levels else _("Straight or curved"),
             _("The rise that the odds ratio is given for"),
             _("Stays in the model whatever the selection finds"),

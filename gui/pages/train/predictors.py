@@ -18,7 +18,7 @@ from engine.i18n import _
 from engine.table.choices import with_outcome, with_role
 from engine.table.table import Table
 from gui.pages.panel import Panel
-from gui.pages.train.predictor_rows import FORCED, FORM, NAME, STEP, PredictorRows
+from gui.pages.train.predictor_rows import FORCED, FORM, NAME, STEP, Data, PredictorRows
 from gui.session import Session
 from gui.table.model import LEFT, Index
 from gui.widgets.basics import Choice, Elided, button, column, holding, label, row, text_field, with_name
@@ -26,7 +26,8 @@ from gui.widgets.basics import Choice, Elided, button, column, holding, label, r
 ROW_HEIGHT = 24
 FEWEST_ROWS_SHOWN = 3
 SEARCHED_FROM = 6  # candidates
-WIDTHS = {FORM: 84, STEP: 52, FORCED: 44}
+WIDTHS = {FORM: 88, STEP: 52, FORCED: 44}
+CELL_MARGINS = 8
 
 
 class PredictorsPanel(Panel):
@@ -133,8 +134,16 @@ class _List(QTableView):
 class _FormDelegate(QStyledItemDelegate):
     """A drop-down: straight or curved for a number, the reference for a category."""
 
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        """Where there is no room for both, the reference needs it more than the "vs" before it does."""
+        super().initStyleOption(option, index)
+        level = index.data(Data.EditRole)
+        is_reference = isinstance(level, str) and level in option.text
+        if is_reference and option.fontMetrics.horizontalAdvance(option.text) > WIDTHS[FORM] - CELL_MARGINS:
+            option.text = level
+
     def createEditor(self, parent: QWidget, _option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor = Choice(index.data(Qt.ItemDataRole.ToolTipRole), index.data(Qt.ItemDataRole.UserRole), letters=2)
+        editor = Choice(index.data(Data.AccessibleDescriptionRole), index.data(Data.UserRole), letters=2)
         editor.setParent(parent)
         editor.activated.connect(self._chosen)
         return editor
@@ -145,7 +154,7 @@ class _FormDelegate(QStyledItemDelegate):
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         assert isinstance(editor, Choice)
-        editor.show_value(index.data(Qt.ItemDataRole.EditRole))
+        editor.show_value(index.data(Data.EditRole))
 
     def setModelData(self, editor: QWidget, rows: object, index: Index) -> None:
         assert isinstance(editor, Choice) and isinstance(rows, PredictorRows)

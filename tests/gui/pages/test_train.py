@@ -5,13 +5,15 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QStyleOptionViewItem
 
 from engine.evaluation.scheme import Scheme
+from engine.i18n import set_language
 from engine.reading.opening import read_table
 from engine.spec import Spec
 from gui.pages.train.predictor_rows import FORCED, FORM, NAME, STEP
 from gui.theme import LIGHT
+from tests.engine.cohorts import chest_pain
 from tests.gui.driving import answer, click, command, give_path, go_to, named, pick, settle, type_into, words
 from tests.gui.tabs import CLINIC, EXAMS, painted
 
@@ -79,6 +81,22 @@ def test_one_row_sets_use_shape_reference_and_step(qtbot, window, session, train
     assert session.spec.steps == (("Age (years)", 5),)
     type_into(qtbot, click_cell(qtbot, window, "Age", STEP), "-1")
     assert "above zero" in answer(qtbot, "OK") and session.spec.steps == (("Age (years)", 5),)
+
+
+@pytest.mark.parametrize(("language", "level"), [("zh_CN", "从不吸烟"), ("zh_TW", "非心絞痛"), ("en", "Non-anginal")])
+def test_a_reference_too_long_for_its_cell_keeps_the_level_and_has_a_tip(qtbot, window, session, language, level):
+    set_language(language)
+    session.open_table(chest_pain(), CLINIC)
+    settle(qtbot, session)
+    go_to(qtbot, window, "train")
+    view, option = named(window, "Predictors"), QStyleOptionViewItem()
+    cells = (view.model().index(line, FORM) for line in range(view.model().rowCount()))
+    (cell,) = (cell for cell in cells if level in cell.data())
+    view.initViewItemOption(option)
+    option.rect = view.visualRect(cell)
+    view.itemDelegateForColumn(FORM).initStyleOption(option, cell)
+    assert level in option.fontMetrics.elidedText(option.text, option.textElideMode, option.rect.width() - 6)
+    assert cell.data() in cell.data(Qt.ItemDataRole.ToolTipRole)
 
 
 def test_search_all_and_none(qtbot, window, session, train):
