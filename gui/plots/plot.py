@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import QFrame
 
 from engine.formatting import threshold
@@ -81,6 +81,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.scene().addItem(self.key)
         self.view.sigResized.connect(self._place_legend)
         self._place_legend()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Unless the plot zooms, the wheel is for the page around it. An axis would swallow it."""
+        if any(self.view.mouseEnabled()):
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
     def show_drawing(self, drawing: Drawing | None) -> None:
         self.plotItem.clear()

@@ -1,6 +1,7 @@
 """Using the window as a person does."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -107,6 +108,13 @@ def pick(qtbot, choice, text):
     choice.showPopup()
     choice.view().setCurrentIndex(choice.model().index(target, 0))
     qtbot.keyClick(choice.view(), Qt.Key.Key_Return)
+
+
+def turn_wheel(widget, place):
+    """One notch down. It goes through the window, as Qt passes only such a turn on to the widget's parents."""
+    window = widget.window()
+    QTest.wheelEvent(window.windowHandle(), widget.mapTo(window, place), QPoint(0, -120))
+    QApplication.processEvents()
 
 
 def words(parent):

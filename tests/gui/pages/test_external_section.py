@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QScrollArea
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
@@ -15,7 +15,20 @@ from engine.saving.project_file import load_project
 from gui.dialogs.column_mapping import MappingDialog
 from gui.dialogs.external import RisksDialog
 from tests.engine.study.test_externals import PUBLISHED, patients
-from tests.gui.driving import answer, click, command, dialog, give_path, go_to, named, open_trained, pick, settle, words
+from tests.gui.driving import (
+    answer,
+    click,
+    command,
+    dialog,
+    give_path,
+    go_to,
+    named,
+    open_trained,
+    pick,
+    settle,
+    turn_wheel,
+    words,
+)
 from tests.gui.tabs import cells
 
 OTHERS = patients(-2.5, rows=500, seed=1)
@@ -144,3 +157,12 @@ def test_a_saved_model_and_a_column_of_risks_on_the_projects_own_table(qtbot, wi
     click(qtbot, asking, "Validate")
     settle(qtbot, session)
     assert cells(section.tables[0])["Brier score"][0] == f"{((risk - OTHERS.y) ** 2).mean():.3f}"
+
+
+def test_the_wheel_scrolls_the_page_from_over_a_plot(qtbot, section, tmp_path):
+    add_file(qtbot, section, OTHERS.assign(b=np.log(OTHERS.b) + 10), tmp_path / "second.csv")
+    plot, bar = named(section, "Calibration"), section.findChild(QScrollArea).verticalScrollBar()
+    for part in (plot.view, plot.y_axis, plot.x_axis):
+        bar.setValue(0)
+        turn_wheel(plot, plot.mapFromScene(part.sceneBoundingRect().center()))
+        assert bar.value() > 0, part
