@@ -58,7 +58,7 @@ def external_cohort(
     flow = Flow(table)
     flow.remove_incomplete(_("Outcome missing"), [(target.title, target.levels.codes < 0)])
     if len(faulty := np.flatnonzero(patients.faulty & flow.remaining)):
-        raise Refusal(_("Row {row}: {problem}").format(row=faulty[0] + 1, problem=patients.reason(faulty[0])))
+        raise _faulty_row(patients, faulty[0])
     _ask_about_unranged(model, table, mapping, patients, flow.remaining)
     if not extrapolate:
         refuse_other_units(patients)
@@ -84,6 +84,16 @@ def external_cohort(
         if field.kind == "number" and field.span is None
     }
     return ExternalCohort(**{part.name: getattr(cohort, part.name) for part in fields(cohort)}, spans=spans)
+
+
+def _faulty_row(patients: Patients, row: int) -> Refusal:
+    problem = _("Row {row}: {problem}").format(row=row + 1, problem=patients.reason(row))
+    remedy = _(
+        "Recode the column in the file. For the open table, you can instead click the variable on the Data page and "
+        "type the model's categories under “Names of the values”."
+    )
+    faulty = (field for field, faults in zip(patients.inputs, patients.faults, strict=True) if faults[row])
+    return Refusal(sentences(problem, remedy if any(field.kind == "category" for field in faulty) else ""))
 
 
 def _with_rows_understood(table: Table, mapping: ColumnMap, choices: Choices) -> Table:

@@ -3,6 +3,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QScrollArea
@@ -10,6 +11,8 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from engine.model.prediction import risks
+from engine.published.entry import entered_model
+from engine.reading.opening import read_table
 from engine.saving.model_file import load_model, save_model
 from engine.saving.project_file import load_project
 from gui.dialogs.column_mapping import MappingDialog
@@ -27,9 +30,10 @@ from tests.gui.driving import (
     pick,
     settle,
     turn_wheel,
+    type_into,
     words,
 )
-from tests.gui.tabs import cells
+from tests.gui.tabs import CLINIC, cells
 
 OTHERS = patients(-2.5, rows=500, seed=1)
 
@@ -166,3 +170,37 @@ def test_the_wheel_scrolls_the_page_from_over_a_plot(qtbot, section, tmp_path):
         bar.setValue(0)
         turn_wheel(plot, plot.mapFromScene(part.sceneBoundingRect().center()))
         assert bar.value() > 0, part
+
+
+def test_categories_that_the_model_lacks_are_refused_with_a_remedy_that_works(qtbot, window, session, tmp_path):
+    save_model(entered_model("logit(P) = -4.2 + 0.05 × age + 0.9 × (smoker = yes)"), tmp_path / "paper.ldmodel")
+    session.open_table(read_table(CLINIC), CLINIC)
+    settle(qtbot, session)
+
+    def validate():
+        add(qtbot, section := go_to(qtbot, window, "check", "external"), "A saved")
+        give_path(qtbot, tmp_path / "paper.ldmodel")
+        mapping = dialog(qtbot, MappingDialog)
+        for name, title in (("Outcome", "Coronary disease"), ("age", "Age"), ("smoker", "Smoking")):
+            choice = named(mapping, name)
+            pick(qtbot, choice, choice.itemText(choice.findText(title, Qt.MatchFlag.MatchStartsWith)))
+            settle(qtbot, session)
+        click(qtbot, mapping, "Continue")
+        settle(qtbot, session)
+        return section
+
+    validate()
+    message = answer(qtbot, "OK")
+    assert "“Never” is not one of" in message and "Data page" in message and "“Names of the values”" in message
+
+    sheet = named(go_to(qtbot, window, "data", "variables"), "Variables")
+    sheet.scrollTo(smoking := sheet.model().index(session.table.find("Smoking"), 0))
+    qtbot.mouseClick(sheet.viewport(), Qt.MouseButton.LeftButton, pos=sheet.visualRect(smoking).center())
+    settle(qtbot, session)
+    assert "Names of the values" in words(window)
+    for value, name in (("Never", "no"), ("Past", "no"), ("Still smokes", "yes")):
+        type_into(qtbot, named(window, f"Name of “{value}”"), name)
+        settle(qtbot, session)
+    frame = pd.read_csv(CLINIC).dropna(subset=["Age (years)", "Smoking"])
+    logits = 0.05 * frame["Age (years)"] + 0.9 * (frame["Smoking"] == "Still smokes")
+    assert shown_auc(validate()) == pytest.approx(roc_auc_score(frame["Coronary disease"] == "Yes", logits), abs=1e-3)
