@@ -33,7 +33,7 @@ class Flow:
             by_hand[self.table.excluded] = True
             self.remove(_("Excluded by hand"), by_hand)
         for rule, passes in passing(self.table):
-            self.remove(_("Not meeting: {rule}").format(rule=rule_title(rule)), ~passes)
+            self.remove(_("Not meeting: {rule}").format(rule=rule_title(rule, self.table)), ~passes)
         if self.table.one_row:
             self._keep_one_row_each()
 

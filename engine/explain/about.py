@@ -3,6 +3,7 @@
 import math
 
 from ..formatting import fixed, listed, percent, threshold, with_interval
+from ..formulas.naming import titled_by
 from ..i18n import _
 from ..model.findings import fit_findings
 from ..model.model import Model, Training
@@ -29,7 +30,11 @@ def byline(model: Model) -> str:
 
 def about(model: Model) -> list[tuple[str, str]]:
     """Headings and their texts."""
-    formulas = [f"{each.title} = {each.formula}" for each in model.variables if model.is_derived(each)]
+    formulas = [
+        f"{each.title} = {titled_by(each.formula, (*model.variables, *model.raw_inputs))}"
+        for each in model.variables
+        if model.is_derived(each)
+    ]
     entries = [
         (_("Predicts"), what_it_predicts(model)),
         (_("Intended use"), model.note),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..design.terms import SUPERSCRIPTS, Factor, term_name
+from ..formulas.naming import titled_by
 from ..i18n import _
 from ..model.model import Model
 
@@ -84,5 +85,5 @@ def equation(model: Model, digits: int = EXACT_DIGITS) -> Equation:
         notes.append(_("(x)₊ is x when x is above zero, and otherwise 0."))
     for position, variable in enumerate(variables):
         if variable.formula not in ("", variable.title) and position not in model.idle:
-            notes.append(f"{variable.title} = {variable.formula}")
+            notes.append(f"{variable.title} = {titled_by(variable.formula, model.inputs)}")
     return Equation(tuple(summands), tuple(notes))

@@ -1,7 +1,6 @@
 """A formula tied to a table: its names are found, written over raw columns, checked and worked out."""
 
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from functools import cached_property
 from weakref import ref
 
@@ -19,6 +18,7 @@ from ..table.vocabulary import fold
 from .inputs import kind_held, read_column
 from .interpreter import Operand, gaps, interpret, numbers
 from .kinds import Use, read_both_ways, result_kind, uses
+from .naming import similar_columns, to_type, unbracketed
 from .parsing import MAX_DEPTH, MAX_LENGTH, parse
 from .syntax import COMPARISONS, KEYWORDS, Call, Formula, FormulaError, Name, Node, Text, substitute, unparse, walk
 
@@ -143,9 +143,7 @@ class Bound:
 
 def bind(table: Table, text: str, *, typed: bool = True, is_test: bool = False, defining: str = "") -> Bound:
     """A `typed` formula may name a column by its label or in other letter case. A stored one has exact names."""
-    formula = parse(text)
-    if typed:
-        formula = Formula(text, substitute(formula.tree, lambda node: _identified(table, formula, node)))
+    formula = _as_typed(table, text) if typed else parse(text)
     raw = Formula(text, _Expander(table, formula).expand(formula.tree, (defining,)))
     canonical = unparse(formula.tree)
     try:
@@ -155,16 +153,29 @@ def bind(table: Table, text: str, *, typed: bool = True, is_test: bool = False, 
     return Bound(table, canonical, raw, is_test)
 
 
+def _as_typed(table: Table, text: str) -> Formula:
+    try:
+        formula = parse(text)
+        return Formula(text, substitute(formula.tree, lambda node: _identified(table, formula, node)))
+    except FormulaError as fault:
+        # To the parser, Age (years) is a call of a function.
+        if (found := unbracketed(table, text, fault.span[0])) is None:
+            raise
+        position, span = found
+        problem = _("A name with spaces or signs goes in square brackets: {name}")
+        raise FormulaError(problem.format(name=to_type(table, position)), text, span) from None
+
+
 def _identified(table: Table, formula: Formula, node: Name) -> Name:
     position = table.named(node.name)
     if position is not None:
         return replace(node, name=table.columns[position].name)
-    titles = [column.title for column in table.columns]
-    if similar := get_close_matches(node.name, titles, 3):
+    if similar := similar_columns(table, node.name):
         problem = _("There is no column “{column}”. Did you mean: {names}?")
     else:
         problem = _("There is no column “{column}”. Text goes in quotes. The columns are: {names}.")
-    raise formula.error(node, problem.format(column=node.name, names=listing(similar or titles)))
+    names = [to_type(table, each) for each in similar or range(len(table.columns))]
+    raise formula.error(node, problem.format(column=node.name, names=listing(names)))
 
 
 def _too_long(formula: Formula) -> FormulaError:

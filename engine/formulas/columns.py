@@ -125,7 +125,7 @@ def check_outcome_is_hidden(table: Table) -> None:
 def _check_nothing_needed_is_gone(table: Table) -> None:
     present = {column.name for column in table.columns}
     users = [(column.title, column.formula) for column in table.columns if column.formula]
-    for user, formula in (*users, *((rule_title(rule), rule.condition) for rule in table.rules)):
+    for user, formula in (*users, *((rule_title(rule, table), rule.condition) for rule in table.rules)):
         if gone := [name for name in parse(formula).names if name not in present]:
             raise Refusal(
                 _("“{column}” is needed by “{user}”. Change or delete that first.").format(column=gone[0], user=user)

@@ -9,6 +9,7 @@ from ..arrays import Flags
 from ..table.table import Rule, Table
 from .binding import Bound, bind
 from .interpreter import numbers
+from .naming import titled
 
 # An edit is followed by several questions about who passes.
 _latest: WeakKeyDictionary[Rule, tuple[object, Flags]] = WeakKeyDictionary()
@@ -58,5 +59,5 @@ def bound_rules(table: Table) -> list[Bound]:
     return [bind(table, rule.condition, typed=False, is_test=True) for rule in table.rules]
 
 
-def rule_title(rule: Rule) -> str:
-    return rule.name or rule.condition
+def rule_title(rule: Rule, table: Table) -> str:
+    return rule.name or titled(rule.condition, table)

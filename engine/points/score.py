@@ -6,6 +6,7 @@ import numpy as np
 
 from ..cohort.cohort import Cohort
 from ..errors import Refusal
+from ..formulas.naming import titled_by
 from ..i18n import _
 from ..model.assembly import points_model
 from ..model.fitting import Fit
@@ -66,7 +67,11 @@ def score_of(card: Card, full: Fit) -> Score:
         cutoff = rule.for_prevalence(cohort.events / len(cohort))
     model = replace(model, cutoff=cutoff, cutoff_rule=rule, joint=card.joint or Joint.of(banded))
     sources = (cohort.variables[item.position] for item in card.items)
-    return Score(card, model, tuple(f"{each.title} = {each.formula}" for each in sources if each.formula))
+    return Score(
+        card,
+        model,
+        tuple(f"{each.title} = {titled_by(each.formula, model.inputs)}" for each in sources if each.formula),
+    )
 
 
 def usual_groups(prevalence: float) -> tuple[RiskGroup, ...]:

@@ -11,6 +11,7 @@ from engine.cohort.cohort import Cohort
 from engine.cohort.sets import DEVELOPMENT, VALIDATION, in_validation_set, with_random_set
 from engine.errors import Refusal
 from engine.formatting import fixed, listed, number
+from engine.formulas.naming import titled
 from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.model.inference import has_inference
@@ -18,6 +19,7 @@ from engine.model.model import Model
 from engine.parts import part
 from engine.study.stability import stability
 from engine.table.names import sentences
+from engine.table.table import Table
 from engine.workflow.recipe import SOLVER_NAMES
 from engine.workflow.stepwise import MOST_COPIES
 from gui.report.conditions import discreet
@@ -29,7 +31,7 @@ def methods(analysis: Analysis, further: Iterable[str] = ()) -> list[tuple[str, 
     fit, workflow = analysis.fit, analysis.spec.workflow
     selects = workflow.selection.chain or fit.model.training.method != "lasso"
     paragraphs = {
-        _("Data"): [*_data(analysis.everyone), *_sets(analysis)],
+        _("Data"): [*_data(analysis.everyone, analysis.table), *_sets(analysis)],
         _("Missing values"): _gaps(analysis),
         _("Model"): [
             *(workflow.selection.describe(fit.candidates) if selects else ()),
@@ -46,7 +48,7 @@ def methods(analysis: Analysis, further: Iterable[str] = ()) -> list[tuple[str, 
     return [(_("{heading}: ").format(heading=name), sentences(*texts)) for name, texts in paragraphs.items() if texts]
 
 
-def _data(cohort: Cohort) -> Iterator[str]:
+def _data(cohort: Cohort, table: Table) -> Iterator[str]:
     outcome = cohort.outcome
     if cohort.clustered:
         text = _("The study has {rows:,} rows of {patients:,} patients; {events:,} rows had the outcome, {outcome}.")
@@ -57,7 +59,7 @@ def _data(cohort: Cohort) -> Iterator[str]:
         yield _("Another {count:,} rows of the file were excluded.").format(count=cohort.exclusions.total)
     names = listed(variable.caption for variable in cohort.variables)
     yield _("The candidate predictors for logistic regression were: {names}.").format(names=names)
-    if derived := listed(f"{each.title} = {each.formula}" for each in cohort.variables if each.formula):
+    if derived := listed(f"{each.title} = {titled(each.formula, table)}" for each in cohort.variables if each.formula):
         yield _("These were derived: {formulas}.").format(formulas=derived)
     for variable in cohort.variables:
         if variable.missing:

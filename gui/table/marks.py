@@ -38,7 +38,7 @@ class Marks:
             return _("excluded"), _("Excluded by hand")
         for rule, passes in self.rules:
             if not passes[row]:
-                return _("by rule"), _("It does not meet the rule “{rule}”").format(rule=rule_title(rule))
+                return _("by rule"), _("It does not meet the rule “{rule}”").format(rule=rule_title(rule, self.table))
         if lacking := exclusion_reason(self.table, row):
             return _("no value"), lacking
         return _("excluded"), _("Further rows of the same patient") if self.table.one_row else _("Its count is 0")

@@ -13,6 +13,7 @@ from PySide6.QtGui import QColor, QFont
 
 from engine import formatting
 from engine.arrays import Flags, Indices
+from engine.formulas.naming import titled
 from engine.i18n import _
 from engine.table.column import Column
 from engine.table.numbers import read_number
@@ -145,7 +146,7 @@ class PatientsModel(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             return LEFT if column and column.kind != "number" else RIGHT
         if role == Role.ToolTipRole:
-            return tip(_about(column))
+            return tip(_about(column, self.table))
         return self._bold if role == Role.FontRole and column and column.role == "outcome" else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -200,7 +201,7 @@ class PatientsModel(QAbstractTableModel):
             return _("Row {row} is left out. {reason}.").format(row=row + 1, reason=self.marks.reason(row)[1])
         if position >= 0 and self.table is not None and (derived := self.table.columns[position]).formula:
             return _("“{column}” is worked out as {formula}, so it cannot be typed into.").format(
-                column=derived.title, formula=derived.formula
+                column=derived.title, formula=titled(derived.formula, self.table)
             )
         if self._is_wrong(row):
             return _("Row {row} is misclassified: the call at the cut-off is not the outcome.").format(row=row + 1)
@@ -227,8 +228,8 @@ class PatientsModel(QAbstractTableModel):
         return f"{WRONG} " * score.wrong + formatting.risk(score.risk) + f" → {score.call}" * self.has_test_set
 
 
-def _about(column: Column | None) -> str:
-    if column is None:
+def _about(column: Column | None, table: Table | None) -> str:
+    if column is None or table is None:
         return _("The model's probability of the outcome")
     texts = {
         "predictor": _("{column}: a predictor"),
@@ -237,5 +238,5 @@ def _about(column: Column | None) -> str:
         "count": _("{column}: the number of patients that each row stands for"),
         "unused": _("{column}: not used by the model"),
     }
-    name = f"{column.caption} = {column.formula}" if column.formula else column.caption
+    name = f"{column.caption} = {titled(column.formula, table)}" if column.formula else column.caption
     return texts[column.role].format(column=name)

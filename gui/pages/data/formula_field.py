@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QStandardItem, QStandardItemModel, 
 from PySide6.QtWidgets import QCompleter, QMenu, QPlainTextEdit, QTextEdit
 
 from engine.formulas.functions import FUNCTIONS
-from engine.formulas.syntax import KEYWORDS, Span, quote_name, quote_text
+from engine.formulas.naming import to_type
+from engine.formulas.syntax import KEYWORDS, Span, quote_text
 from engine.i18n import _
 from engine.table.table import Table
 from gui.theme import colours
@@ -29,7 +30,7 @@ def completions(table: Table, before: str) -> tuple[int, list[tuple[str, str]]]:
     stem = word.lstrip("[【'\"“‘")
     choices = [(level, quote_text(level)) for level in _levels_compared(table, before[:start])]
     if word[:1] in ("[", "【") or (word and word == stem and word not in KEYWORDS):
-        choices += [(each.title, quote_name(_name_to_type(table, index))) for index, each in enumerate(table.columns)]
+        choices += [(each.title, to_type(table, index)) for index, each in enumerate(table.columns)]
     choices = [choice for choice in choices if stem in choice[0].casefold()]
     if word:
         functions = [(name, each) for name, each in FUNCTIONS.items() if name.startswith(word)]
@@ -37,11 +38,6 @@ def completions(table: Table, before: str) -> tuple[int, list[tuple[str, str]]]:
     choices.sort(key=lambda choice: (choice[0].casefold() != stem, not choice[0].casefold().startswith(stem)))
     is_finished = bool(choices) and choices[0][1].casefold() == word and len(choices) == 1
     return start, [] if is_finished else choices[:MOST_CHOICES]
-
-
-def _name_to_type(table: Table, position: int) -> str:
-    column = table.columns[position]
-    return column.title if column.title != column.name and table.named(column.title) == position else column.name
 
 
 def _levels_compared(table: Table, before: str) -> tuple[str, ...]:

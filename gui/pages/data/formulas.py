@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QMenu
 
 from engine.errors import Refusal
 from engine.formatting import listed
-from engine.formulas.binding import Bound
+from engine.formulas.binding import Bound, bind
 from engine.formulas.columns import bound_column, derive, without_outcome_relatives
 from engine.formulas.interpreter import gaps
-from engine.formulas.parsing import parse
+from engine.formulas.naming import titled
 from engine.formulas.rules import with_rules_applied
-from engine.formulas.syntax import unparse
 from engine.i18n import N_, _, ngettext
 from engine.table import edits
 from engine.table.asking import Change
@@ -53,7 +52,7 @@ def _undefined(bound: Bound, table: Table) -> str:
 
 def _defined(editing: str, name: str, formula: str, role: Role, table: Table) -> Table:
     """`editing` names the column to redefine. Its name stays, since others may use it, and `name` is its label."""
-    name = name.strip() or unparse(parse(formula).tree)
+    name = name.strip() or titled(bind(table, formula).canonical, table)
     position = table.named(editing) if editing else None
     if table.named(name) not in (None, position):
         raise Refusal(_("There is already a column “{column}”. Choose another name.").format(column=name))
@@ -93,7 +92,7 @@ def _entries(table: Table) -> list[tuple[str, str, str, str]]:
     """Each derived column's name, title, formula and caution."""
     table = with_rules_applied(table)
     return [
-        (each.name, each.title, each.formula, _undefined(bound_column(table, position), table))
+        (each.name, each.title, titled(each.formula, table), _undefined(bound_column(table, position), table))
         for position, each in enumerate(table.columns)
         if each.formula
     ]
@@ -116,7 +115,7 @@ class ColumnEditor(FormulaEditor):
         table = self.session.table
         if table is not None and (position := table.named(name)) is not None:
             derived, self._editing = table.columns[position], name
-            self.start(derived.title, derived.formula, _("Change column"))
+            self.start(derived.title, titled(derived.formula, table), _("Change column"))
             self.role.show_value(derived.role)
             self.setFocus()
 

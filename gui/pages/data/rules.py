@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from engine.formulas.interpreter import gaps
-from engine.formulas.rules import bind_condition, rule_title, with_rule, with_rules_applied, without_rule
+from engine.formulas.naming import titled
+from engine.formulas.rules import bind_condition, with_rule, with_rules_applied, without_rule
 from engine.i18n import _
 from engine.table.asking import Change
 from engine.table.table import Rule, Table
@@ -49,9 +50,9 @@ class RuleEditor(FormulaEditor):
         self._editing: Rule | None = None
         self.reset()
 
-    def edit(self, rule: Rule) -> None:
+    def edit(self, rule: Rule, condition: str) -> None:
         self._editing = rule
-        self.start(rule.name, rule.condition, _("Change rule"))
+        self.start(rule.name, condition, _("Change rule"))
         self.setFocus()
 
     def reset(self) -> None:
@@ -73,7 +74,7 @@ class RulesPanel(Panel):
         self.figure = Figure(session.tasks, _("Flow of patients"), height=80)
         self.problem = label(role="muted", wrap=True)
         self._table: Table | None = None
-        self._rules: tuple[Rule, ...] = ()
+        self._rules: list[tuple[Rule, str]] = []
         about = _("A rule says who stays in the study. Rules apply in order, and each is a step of the flow chart.")
         left = scrolling(column(self.editor, self._list, label(about, "muted", wrap=True), None))
         layout = row(left, scrolling(column(self.figure, self.problem, None)), spacing=16, margin=10)
@@ -89,16 +90,17 @@ class RulesPanel(Panel):
         if table is not self._table:
             self._table = table
             self.editor.preview()
-            self._show_rules(() if table is None else table.rules)
+            self._show_rules([] if table is None else [(rule, titled(rule.condition, table)) for rule in table.rules])
         self._show_flow()
 
-    def _show_rules(self, rules: tuple[Rule, ...]) -> None:
+    def _show_rules(self, rules: list[tuple[Rule, str]]) -> None:
+        """Each comes with its condition as it is shown."""
         if rules != self._rules:
             self._rules = rules
             empty(self._list)
-            for rule in rules:
-                edit, delete = partial(self.editor.edit, rule), partial(self._delete, rule)
-                self._list.addWidget(entry(rule_title(rule), rule.condition if rule.name else "", "", edit, delete))
+            for rule, condition in rules:
+                edit, delete = partial(self.editor.edit, rule, condition), partial(self._delete, rule)
+                self._list.addWidget(entry(rule.name or condition, condition if rule.name else "", "", edit, delete))
 
     def _delete(self, rule: Rule) -> None:
         self.session.edit(partial(_removed, rule))

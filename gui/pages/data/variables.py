@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Indices
 from engine.formatting import listed
 from engine.formulas import shortcuts
+from engine.formulas.naming import titled
 from engine.formulas.rules import with_rules_applied
 from engine.formulas.shortcuts import Shortcut
 from engine.i18n import _
@@ -126,12 +127,12 @@ class VariablesPanel(LinkedPanel):
     def _show_details(self) -> None:
         position = self.sheet.currentIndex().row()
         self._details.setVisible(position >= 0)
-        if position < 0:
+        if position < 0 or self._survey is None:
             return
         profile = self.sheet.profiles[position]
         shown = profile.column
         self.name.setText(shown.caption)
-        self.formula.setText(f"= {shown.formula}")
+        self.formula.setText(f"= {titled(shown.formula, self._survey.table)}")
         for widget in (self.formula, self._edit):
             widget.setVisible(bool(shown.formula))
         for widget in (self._log, self._bands):

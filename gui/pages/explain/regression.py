@@ -1,7 +1,10 @@
 """The regression as journals print it, with every candidate."""
 
+from dataclasses import replace
+
 from engine.explain import odds_tables
 from engine.explain.effects import Effect
+from engine.formulas.naming import titled
 from engine.i18n import _
 from engine.model.fitting import Fit
 from engine.study.regression import candidate_effects
@@ -44,9 +47,9 @@ class RegressionPanel(ModelTab):
         )
         self.joint.show_readout(odds_tables.joint_test_table(effects) if effects else None)
         self.overall.show_readout(odds_tables.fit_table(model))
-        self.coding.show_readout(
-            odds_tables.coding_table(
-                model.outcome, fit.candidates.variables, model.recipe.splines, fit.candidates.columns
+        if (table := self.session.table) is not None:
+            variables = [replace(each, formula=titled(each.formula, table)) for each in fit.candidates.variables]
+            self.coding.show_readout(
+                odds_tables.coding_table(model.outcome, variables, model.recipe.splines, fit.candidates.columns)
             )
-        )
         self.coefficients.show_readout(odds_tables.coefficient_table(model) if effects else None)

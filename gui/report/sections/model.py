@@ -1,5 +1,6 @@
 """The model: how its predictors were chosen, their effects, and the ways to work out a patient's risk."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,7 @@ from engine.explain.performance_tables import inclusion_table
 from engine.explain.points_tables import score_tables
 from engine.explain.readouts import Readout, cohort_text
 from engine.formatting import listed, number, risk, span
+from engine.formulas.naming import titled
 from engine.i18n import _
 from engine.model.inference import has_inference
 from engine.model.prediction import predict
@@ -57,7 +59,8 @@ def selection(report: Report, subject: Subject) -> None:
 def coding(report: Report, subject: Subject) -> None:
     fit = subject.analysis.fit
     candidates, splines = fit.candidates, fit.model.recipe.splines
-    report.table(odds_tables.coding_table(fit.model.outcome, candidates.variables, splines, candidates.columns))
+    variables = [replace(each, formula=titled(each.formula, subject.analysis.table)) for each in candidates.variables]
+    report.table(odds_tables.coding_table(fit.model.outcome, variables, splines, candidates.columns))
 
 
 def regression(report: Report, subject: Subject) -> None:

@@ -9,9 +9,11 @@ from engine.formulas import columns
 from engine.formulas.columns import derive, refreshed, sources, standalone
 from engine.formulas.rules import passing, with_rule, with_rules_applied, without_rule
 from engine.formulas.syntax import FormulaError
+from engine.i18n import set_language
 from engine.table import edits
 from engine.table.storage import read_from, write_into
 from engine.table.table import Rule
+from tests.engine.cohorts import chest_pain
 
 TEXT = """Age,Body weight,sex,born,seen,died
 20,50,M,03/04/2000,2020-04-03,0
@@ -108,7 +110,9 @@ def test_undefined_results_are_told_from_missing_inputs(table):
 @pytest.mark.parametrize(
     ("formula", "place", "words"),
     [
-        ("ln(weight)", "weight", "Did you mean: Body weight"),
+        ("ln(weight)", "weight", "Did you mean: [Body weight]"),
+        ("ln(body weight)", "body weight", "square brackets: [Body weight]"),
+        ("[Body weight] + lgo(age)", "lgo", "no function"),
         ("sex = F", "F", "Text goes in quotes"),
         ("sex = 'Female'", "'Female'", "F, M"),
         ("2 * sex", "sex", "holds text"),
@@ -122,6 +126,26 @@ def test_slips_are_refused(table, formula, place, words):
     with pytest.raises(FormulaError) as caught:
         derive(table, "x", formula)
     assert formula[slice(*caught.value.span)] == place and words in caught.value.problem
+
+
+@pytest.mark.parametrize(
+    ("language", "condition", "place", "advice"),
+    [
+        ("en", "age >= 40", "age", "Did you mean: [Age (years)]?"),
+        ("en", "Age (years) >= 40", "Age (years)", ": [Age (years)]"),
+        ("en", "BMI > 20 and age(years) >= 40", "age(years)", ": [Age (years)]"),
+        ("en", "ln(Systolic BP (mmHg)) > 4", "Systolic BP (mmHg)", ": [Systolic BP (mmHg)]"),
+        ("zh_CN", "年龄 >= 40", "年龄", "是否指：[年龄 (岁)]？"),
+        ("zh_CN", "年龄（岁） >= 40", "年龄（岁）", "：[年龄 (岁)]"),
+        ("zh_CN", "ln(CRP) > 0", "CRP", "是否指：[C 反应蛋白 (mg/L)]？"),
+        ("zh_TW", "Age (years) >= 40", "Age (years)", "：[年齡 (歲)]"),
+    ],
+)
+def test_a_fault_in_a_name_shows_what_to_type(language, condition, place, advice):
+    set_language(language)
+    with pytest.raises(FormulaError) as caught:
+        with_rule(chest_pain(), condition)
+    assert condition[slice(*caught.value.span)] == place and advice in caught.value.problem
 
 
 def test_a_raw_column_is_not_overwritten(table):

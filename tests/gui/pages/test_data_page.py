@@ -5,7 +5,10 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from engine.formulas.columns import derive
+from engine.formulas.rules import with_rule
 from engine.reading.opening import blank_table, table_from_text
+from engine.table.edits import change_column
 from gui.pages.data.formula_field import completions
 from gui.pages.data.page import DataPage
 from gui.pages.data.profiles import profile_of
@@ -253,3 +256,26 @@ def test_every_section_shows_a_blank_table(qtbot, session, page, do):
     for section in page.sections.ids[1:]:
         do.tab(section)
         assert page.table.isVisible() == (section in ("variables", "table", "formulas"))
+
+
+def test_a_name_that_needs_brackets_is_shown_in_them(page, do):
+    do.tab("formulas")
+    do.type("Formula", "ln(body weight)")
+    do.click("Add column")
+    assert "square brackets: [body weight]" in words(page)
+
+
+def test_formulas_and_rules_are_listed_and_edited_by_display_names(qtbot, session, page, do):
+    table = with_rule(derive(session.table, "x", "ln(CRP)"), "CRP > 1")
+    session.open_table(change_column(table, table.find("CRP"), label="C-reactive protein"), None)
+    for section, field, text, edit, change in (
+        ("formulas", "Formula", "ln([C-reactive protein])", "Edit x", "Change column"),
+        ("rules", "Keep if", "[C-reactive protein] > 1", "Edit [C-reactive protein] > 1", "Change rule"),
+    ):
+        settle(qtbot, session)
+        do.tab(section)
+        assert text in words(page)
+        do.click(edit)
+        assert named(page, field).text == text
+        do.click(change)
+    assert (session.table.columns[-1].formula, session.table.rules[0].condition) == ("ln(CRP)", "CRP > 1")

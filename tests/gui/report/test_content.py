@@ -6,13 +6,20 @@ import pandas as pd
 import pytest
 
 from engine.evaluation.external_set import ExternalSet, Reading
+from engine.explain.about import about
+from engine.formulas.columns import derive
+from engine.formulas.rules import with_rule
+from engine.i18n import set_language
+from engine.options.applying import with_options
+from engine.project import Project
 from engine.table.choices import with_predictors
 from engine.table.edits import set_cells
 from gui.report.blocks import TALLEST_FIGURE, TEXT_WIDTH, Grid, Paragraph
+from gui.report.conditions import with_discreet_flow
 from gui.report.methods import methods
 from gui.report.parts import PARTS, compose
 from gui.report.subject import Subject
-from tests.engine.cohorts import clinic, draw, logit_fit
+from tests.engine.cohorts import chest_pain, clinic, draw, logit_fit
 
 NOTHING = {part.id: False for part in PARTS}
 
@@ -161,3 +168,18 @@ def test_many_predictors_fit_the_page(studied, width, has_nomogram):
     assert all(each.on_page[0] < TEXT_WIDTH + 1 and each.on_page[1] < TALLEST_FIGURE + 1 for each in report.pictures)
     assert all(sum(block.widths) == pytest.approx(TEXT_WIDTH) for block in report.blocks if isinstance(block, Grid))
     assert ("too large to print" in text_of(report)) != has_nomogram
+
+
+def test_formulas_and_rules_are_worded_by_the_titles_of_their_columns():
+    set_language("zh_CN")
+    table = with_rule(derive(chest_pain(), "lnCRP", "ln([CRP (mg/L)])"), "[Age (years)] >= 40")
+    table = with_rule(table, "[Patient ID] != 'SYN-0001'")
+    options = {"predictors": "Age (years),lnCRP", "holdout": "[Age (years)] > 70", "folds": 3, "repeats": 1}
+    subject = Subject.of(with_options(Project.of(table), options))
+    report = only(subject, "methods", "coding", "equation", "points")
+    steps = [step.reason for step in with_discreet_flow(subject.analysis.cohort, table).exclusions.flow]
+    text = "\n".join([text_of(report), *map(" ".join, rows_of(report)), *steps, str(about(subject.analysis.model))])
+    assert "lnCRP = ln([C 反应蛋白 (mg/L)])" in text and "由 ln([C 反应蛋白 (mg/L)])" in text
+    assert "不符合：[年龄 (岁)] >= 40" in text and "[年龄 (岁)] > 70" in text
+    assert not any(each in text for each in ("CRP (mg/L)", "Age (years)", "SYN-0001"))
+    assert subject.analysis.model.variables[-1].formula == "ln([CRP (mg/L)])"
