@@ -5,6 +5,10 @@ from functools import cache
 import pytest
 
 from engine import RESOURCES, ROOT
+from engine.formulas.columns import derive
+from engine.formulas.rules import passing, with_rule
+from engine.i18n import LANGUAGES, set_language
+from tests.engine.cohorts import chest_pain
 from tools.translations import TRANSLATED, read_catalogue, source_messages
 
 DOCS = ROOT / "docs"
@@ -90,6 +94,19 @@ def test_a_translated_manual_avoids_the_terms_that_the_glossary_rejects(language
         rejected = [term for row in csv.DictReader(stream) for term in row[f"not_{language}"].split("|") if term]
     text = "".join(manual(language).values())
     assert [term for term in rejected if term in text] == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_formulas_of_the_paper_chapter_work_on_its_example(language):
+    set_language(language)
+    columns, rules = manual(language)["3-paper.md"].split("\n## ")[2:4]
+    table, formulas = chest_pain(), re.findall(r"`(.+)` \|$", columns, re.MULTILINE)
+    assert len(formulas) > 2
+    for formula in formulas:
+        assert derive(table, "new", formula).text(0, -1)
+    (condition,) = re.findall(r"`(.+?)`", rules)
+    ((_rule, kept),) = passing(with_rule(table, condition))
+    assert 0.9 < kept.mean() < 1
 
 
 def test_the_python_example_runs(monkeypatch):
