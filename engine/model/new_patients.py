@@ -16,6 +16,7 @@ from ..formatting import listed, number
 from ..i18n import _
 from ..table.asking import Hinted
 from ..table.choices import Choices, with_gaps_declared
+from ..table.names import sentences
 from ..table.questions import Unanswered, first_open
 from ..table.row_doubts import count_column
 from ..table.table import Table
