@@ -68,7 +68,7 @@ def most_useful(model: Model, values: Sequence[float]) -> int:
         means = np.bincount(groups, logits) / np.bincount(groups)
         return float(((logits - means[groups]) ** 2).sum() / max(DRAWS - len(means), 1))
 
-    missing = [position for position, _rows, _first in block.cells]
+    missing = [position for position, column in enumerate(columns) if np.isnan(column[0])]
     return min([position for position in missing if position not in model.idle] or missing, key=left_over)
 
 
