@@ -99,8 +99,8 @@ class Recovery(QObject):
                 lambda _result: None,
                 refused=self._failed,
             )
-        else:
-            _remove(self.folder)
+        elif self.folder.exists():  # deleting a large copy would stall the window
+            self.session.tasks.start("recovery", partial(_remove, self.folder), lambda _result: None)
 
     def _write(self, project: Project, files: Files) -> None:
         with suppress(OSError):  # the save then says what is wrong
