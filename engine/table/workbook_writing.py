@@ -17,6 +17,7 @@ _LONGEST_TEXT = 32_767
 _MOST_PLACES = 30
 _LARGE_SHEET_CELLS = 10_000_000  # its XML may pass 2 GB
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.([0-9]{1,30}))?(?:e[+-][0-9]+)?")
+_UNPADDED_NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9][0-9]{0,14}+)(?:\.[0-9]{1,30}+(?<!0))?(?:e-[0-9]+)?)?\0)*+")
 # The format writes what XML cannot hold as _xHHHH_, so an underscore that starts such a text is written that way too.
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -63,9 +64,12 @@ def _rows(batch: Sequence[list[str]], first: int, letters: list[str], styles: di
     numbers = list(map(str, range(first, first + len(batch[0]))))
     columns = []
     for letter, texts in zip(letters, batch, strict=True):
-        contents = {text: _content(text, styles) for text in set(texts)}
         cells = zip(numbers, texts, strict=True)
-        columns.append([f'<c r="{letter}{number}"{contents[text]}</c>' if text else "" for number, text in cells])
+        if _UNPADDED_NUMBERS.fullmatch("\0".join(texts) + "\0") and "\0" not in "".join(texts):
+            columns.append([f'<c r="{letter}{number}"><v>{text}</v></c>' if text else "" for number, text in cells])
+        else:
+            contents = {text: _content(text, styles) for text in set(texts)}
+            columns.append([f'<c r="{letter}{number}"{contents[text]}</c>' if text else "" for number, text in cells])
     return "".join(
         f'<row r="{number}">{"".join(cells)}</row>' for number, *cells in zip(numbers, *columns, strict=True)
     )

@@ -13,6 +13,7 @@ from engine.errors import Refusal
 from engine.reading.opening import blank_table, read_table
 from engine.table.edits import add_rows
 from engine.table.export import write_table
+from engine.table.workbook_writing import write_workbook
 
 TEXT = "id,=1+1,note\n007,1.50,=1+1\n008,-2,-2-3\n009,NA,+\n"
 EXTRA = {"probability": np.array([0.25, np.nan, 1e-9]), "note": ["", "@x", "患病"]}
@@ -81,3 +82,16 @@ with listening(lambda share: share and share > 0.5 and os.kill(os.getpid(), 9)):
         [sys.executable, "-c", script, tmp_path / name], cwd=ROOT, env=os.environ | {"TMPDIR": str(tmp_path)}
     )
     assert done.returncode == -9 and not list(tmp_path.iterdir())
+
+
+def test_one_odd_cell_among_plain_numbers_is_still_written_as_it_was(tmp_path):
+    odd = ["-2.5e-07", "007", "1.50", "1234567890123456", "1\x002"]
+    with (tmp_path / "out.xlsx").open("wb") as stream:
+        write_workbook(stream, list("abcde"), [[["3.5", "", text] for text in odd]], 3)
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [[cell.value for cell in sheet[row]] for row in (2, 3, 4)] == [
+        [3.5] * 5,
+        [None] * 5,
+        [-2.5e-07, "007", 1.5, "1234567890123456", "1_x0000_2"],
+    ]
+    assert sheet["C4"].number_format == "0.00"
