@@ -8,6 +8,7 @@ from typing import Self
 from .analysis import Analysis
 from .errors import Refusal
 from .evaluation.external_set import ExternalSet
+from .formulas.columns import standalone
 from .i18n import _
 from .limits import MAX_TERMS
 from .model.model import Model
@@ -75,7 +76,7 @@ class Project:
         return analysis.model
 
     def with_table(self, table: Table) -> Self:
-        """A model loses the name that the user gave its event when another column or value becomes the event."""
+        """A model loses the name that the user gave its event when its column, formula or value changes."""
         if table is self.table:
             return self
         models = tuple(
@@ -168,6 +169,8 @@ def _is_another_event(roles: Roles | None, before: Table, after: Table) -> bool:
     if now is None or (was != now and before.columns[was].name != after.columns[now].name):
         return True
     old, new = before.columns[was], after.columns[now]
+    if old.formula and new.formula and standalone(before, was) != standalone(after, now):
+        return True
     if not (old.has_at_most(MAX_TERMS) and new.has_at_most(MAX_TERMS)):
         return False
     meanings = dict(zip(new.levels.keys, new.meanings, strict=True))

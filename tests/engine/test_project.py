@@ -164,3 +164,11 @@ def test_the_events_name_goes_from_every_model_when_the_other_value_becomes_the_
     table = project.table
     assert names(project.with_table(name_level(table, table.outcome, "1", "Dead"))) == names(project)
     assert names(project.with_table(delete_column(table, table.find("smoker")))) == ["Death", "Death", ""]
+
+
+def test_the_events_name_goes_when_a_formula_behind_the_outcome_changes():
+    derived = {"years": "age + 0", "old": "years > 60", "twice": "2 * marker"}
+    options = {"derive": derived, "outcome": "old", "predictors": "twice", "event_name": "Old age"}
+    project = with_options(Project.of(TABLE), options)
+    for name, formula, kept in (("old", "years < 40", ""), ("years", "100 - age", ""), ("twice", "marker", "Old age")):
+        assert with_options(project, {"derive": {name: formula}}).spec.event_name == kept
