@@ -177,7 +177,13 @@ def _categories(field: Input, column: Column) -> tuple[Values, Flags]:
     return positions, (positions < 0) & ~gaps
 
 
+def _ask_about_rows(table: Table) -> None:
+    if doubts := list(reading_doubts(table)):
+        raise Unanswered(*doubts)
+
+
 def patients_in(table: Table, variables: Sequence[Variable], mapping: ColumnMap) -> Patients:
+    _ask_about_rows(table)
     inputs = tuple(each if isinstance(each, Input) else Input.of(each) for each in variables)
     sources = tuple(column for _index, column in _matched(table, inputs, mapping))
     columns, faults = zip(*map(_read, inputs, sources), strict=True)
@@ -188,8 +194,7 @@ def patients_with_outcomes(
     table: Table, inputs: Sequence[Variable], outcome: Outcome, mapping: ColumnMap, choices: Choices
 ) -> tuple[Patients, Column]:
     """And the outcome's column, coded as the model's own was. Whatever is unclear about them is asked."""
-    if doubts := list(reading_doubts(table)):
-        raise Unanswered(*doubts)
+    _ask_about_rows(table)
     table = with_gaps_declared(table, choices)
     index = outcome_position(table, outcome, mapping, choices)
     if index is None:

@@ -14,8 +14,9 @@ from ..table.cells import Coded, paced
 from ..table.column import Column
 from ..table.edits import add_rows, set_cells
 from ..table.missing import is_declared_missing
-from ..table.names import distinct_names
+from ..table.names import distinct_names, listing
 from ..table.questions import Unanswered, open_questions
+from ..table.row_doubts import reading_doubts
 from ..table.table import Table, check_size
 from .cohort import Cohort
 from .inputs import Span
@@ -61,6 +62,7 @@ def with_appended_set(table: Table, other: Table) -> Table:
     in_use = (at for at, column in enumerate(table.columns) if column.role in ("predictor", "outcome", "count"))
     needed = {source for at in in_use for source in sources(table, at)}
     name = other.source.name or _("validation set")
+    _refuse_unclear_rows(other, name)
     for position, column in enumerate(table.columns):
         checkpoint(position / len(table.columns))
         match = other.named(column.name)
@@ -75,6 +77,17 @@ def with_appended_set(table: Table, other: Table) -> Table:
     _refuse_other_units(joined, first, name)
     _refuse_copies(joined, first)
     return _with_membership(joined, np.arange(len(joined)) >= first)
+
+
+def _refuse_unclear_rows(other: Table, name: str) -> None:
+    """The reading options are those of the first file, so they cannot answer for this one."""
+    for doubt in reading_doubts(other):
+        if doubt.topic == "sheet":
+            message = _("{name} has more than one sheet of data: {sheets}. Save the one to use as a file of its own.")
+        else:
+            message = _("{name} has hidden or filtered rows. Show them if they are part of the study, or delete them.")
+        sheets = listing([other.source.options.sheet or "", *other.source.rival_sheets])
+        raise Refusal(message.format(name=name, sheets=sheets))
 
 
 def _texts(column: Column) -> list[str]:

@@ -16,6 +16,7 @@ from engine.reading.opening import SUFFIXES, read_table
 from engine.table.choices import Choices
 from engine.table.column import Column
 from engine.table.names import listing
+from engine.table.row_doubts import reading_doubts
 from engine.table.table import ReadOptions, Table
 from gui.dialogs.column_settings import DiseaseValues
 from gui.dialogs.import_preview import ImportDialog
@@ -53,7 +54,9 @@ def with_matched_file(
 
         def matched(found: tuple[Table, ColumnMap, bool]) -> None:
             table, mapping, clear = found
-            if clear:
+            if any(reading_doubts(table)):
+                preview(table)
+            elif clear:
                 then(path, table, mapping, Choices())
             else:
                 dialog = MappingDialog(

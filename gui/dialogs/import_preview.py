@@ -12,6 +12,7 @@ from engine.errors import Refusal
 from engine.i18n import N_, _
 from engine.table.asking import WhichOutcome
 from engine.table.names import listing, sentences
+from engine.table.row_doubts import reading_doubts
 from engine.table.table import ReadOptions, Table
 from gui.dialogs.column_settings import KINDS, ROLES, ColumnSettings
 from gui.dialogs.prompts import ask
@@ -127,7 +128,7 @@ class ImportDialog(QDialog):
         self.settings.commit()
         if self._tasks.busy(LANE):
             self._accepting = True
-        elif self._table is not None and not self._unreadable:
+        elif self._table is not None and not self._unreadable and self._ok.isEnabled():
             super().accept()
             self._accepted(self._table)
 
@@ -251,7 +252,7 @@ class ImportDialog(QDialog):
         if answering:
             (self.columns if self._asks else self.first_rows).setFocus()
         empty(self._question)
-        questions = preview.questions if self._asks else []
+        questions = preview.questions if self._asks else list(reading_doubts(table))
         self._sample.setVisible(len(questions) < 2)  # the questions need the room
         if questions:
             card = QuestionCard(table, questions, self._change, self._set_option if self._reread else None)
@@ -262,11 +263,12 @@ class ImportDialog(QDialog):
                 card.setFocus()
         QTimer.singleShot(0, self, lambda: self.columns.scrollTo(self.columns.currentIndex()))
         self.counts.setText(_summary(preview) if self._asks else _("Rows: {count:,}.").format(count=len(table)))
-        self._ok.setEnabled(True)
-        self._ok.setText(_("Decide later") if questions else _("OK"))
+        self._ok.setEnabled(self._asks or not questions)  # a file that is not kept has no later
+        self._ok.setText(_("Decide later") if questions and self._asks else _("OK"))
         self._ok.setDefault(not questions)
         restyle(self._ok, role="" if questions else "primary")
         if self._accepting:
+            self._accepting = False
             self.accept()
 
     def _show_column(self) -> None:

@@ -1,5 +1,6 @@
 import csv
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
@@ -8,9 +9,12 @@ from engine.model.findings import doubts
 from engine.model.new_patients import external_cohort
 from engine.model.prediction import predict
 from engine.reading.opening import read_table
+from engine.table.row_doubts import reading_doubts
 from gui.dialogs.column_mapping import MappingDialog, with_matched_file
+from gui.dialogs.import_preview import ImportDialog
 from gui.dialogs.score_file import score_file
 from gui.pages.patients.ward import Ward
+from tests.cli.test_second_files import write_workbook
 from tests.gui.driving import DATA, answer, click, dialog, give_path, named, open_trained, pick, settle, words
 
 
@@ -111,3 +115,28 @@ def test_a_file_scored_before_validation_has_ended_carries_its_warnings(qtbot, s
     told, warning = answer(qtbot, "OK"), doubts(session.analysis.model)[0].message
     assert "chance" in warning and warning in told
     assert warning in scored_rows(tmp_path / "out.csv")[0]["note"]
+
+
+@pytest.mark.parametrize("outcome", [False, True])
+@pytest.mark.parametrize(
+    ("doubt", "choice", "rows"),
+    [("sheet", "spring", 30), ("hidden", "Use all rows", 30), ("hidden", "Only the visible rows", 29)],
+)
+def test_rival_sheets_and_hidden_rows_are_asked_about(qtbot, session, window, tmp_path, doubt, choice, rows, outcome):
+    frame = pd.DataFrame({"Exam 1": range(40, 70), "Exam 2": range(80, 50, -1), "Disease": [0, 1] * 15})
+    results = []
+    with_matched_file(window, session, session.model, "File", lambda *found: results.append(found), outcome=outcome)
+    give_path(qtbot, write_workbook(tmp_path / "new.xlsx", frame, doubt))
+    settle(qtbot, session)
+    assert not results
+    preview = dialog(qtbot, ImportDialog)
+    preview.accept()
+    assert preview.isVisible() and not named(preview, "OK").isEnabled()
+    click(qtbot, preview, choice)
+    settle(qtbot, session)
+    click(qtbot, preview, "OK")
+    settle(qtbot, session)
+    if doubt == "sheet":
+        click(qtbot, dialog(qtbot, MappingDialog), "Continue")
+    ((_path, table, _columns, _choices),) = results
+    assert len(table) == rows and not list(reading_doubts(table))
