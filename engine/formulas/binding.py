@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
 from weakref import ref
 
 import numpy as np
@@ -17,7 +18,7 @@ from ..table.table import Table
 from ..table.vocabulary import fold
 from .inputs import kind_held, read_column
 from .interpreter import Operand, gaps, interpret, numbers
-from .kinds import Use, read_both_ways, result_kind, uses
+from .kinds import Use, read_both_ways, result_kind, texts_that_meet, uses
 from .naming import similar_columns, to_type, unbracketed
 from .parsing import MAX_DEPTH, MAX_LENGTH, parse
 from .syntax import COMPARISONS, KEYWORDS, Call, Formula, FormulaError, Name, Node, Text, substitute, unparse, walk
@@ -101,6 +102,9 @@ class Bound:
                 self._check_occurs(*node.arguments[::-1])
         for name in sorted(read_both_ways(self.raw, self._held, self.kind)):
             self._check_labels_cost_no_result(name)
+        for names in texts_that_meet(self.raw, self._held, self.kind):
+            for labelled, other in permutations({name.name: name for name in names}.values(), 2):
+                self._check_named_alike(labelled, other)
 
     def check_for_slips(self) -> None:
         """Refuse also what can be worked out but cannot be meant, such as a 1/2 code as a test."""
@@ -130,6 +134,23 @@ class Bound:
             problem = _("“{column}” is read both as text and as a number, and “{text}” is no number. Use one way only.")
             text = column.levels.names[column.levels.codes[lost.argmax()]]
             raise self.raw.error(self.raw.place_of(name), problem.format(column=column.title, text=text))
+
+    def _check_named_alike(self, labelled: Name, other: Name) -> None:
+        """Texts meet by their labels, so a code that two columns name differently would pass for two values."""
+        one, two = self.columns[labelled.name], self.columns[other.name]
+        if not one.labels:
+            return
+        ours, theirs = (dict(zip(each.levels.keys, each.levels.names, strict=True)) for each in (one, two))
+        shared = set(map(fold, ours.values())) & set(map(fold, theirs.values()))
+        for code in (code for code in one.labels if code in ours and code in theirs):
+            # Columns that share some labels are told apart by those, whatever their codes.
+            if fold(theirs[code]) not in shared and (code not in two.labels or not shared):
+                problem = _(
+                    "“{one}” calls {code} “{label}”, but “{other}” calls it “{name}”. Name their values alike, "
+                    "or use their numbers, as in a - b = 0."
+                )
+                names = {"one": one.title, "label": ours[code], "other": two.title, "name": theirs[code]}
+                raise self.raw.error(labelled, problem.format(code=code, **names))
 
     def _check_test(self, node: Node) -> None:
         if isinstance(node, Call) and node.function in (*COMPARISONS, *KEYWORDS):

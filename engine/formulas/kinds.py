@@ -33,6 +33,13 @@ def read_both_ways(formula: Formula, kinds: Mapping[str, Use], result: Use) -> s
     return checker.mixed
 
 
+def texts_that_meet(formula: Formula, kinds: Mapping[str, Use], result: Use) -> list[list[Name]]:
+    """Each group of names whose texts are compared with one another or chosen among."""
+    checker = _Checker(formula, kinds)
+    checker.require(formula.tree, result)
+    return checker.meetings
+
+
 def result_kind(formula: Formula, kinds: Mapping[str, Use] | None = None) -> Use:
     return _Checker(formula, kinds or {}).shared([formula.tree])
 
@@ -57,6 +64,7 @@ class _Checker:
         self.formula, self.kinds = formula, kinds
         self.uses: dict[str, Use] = {}
         self.mixed: set[str] = set()
+        self.meetings: list[list[Name]] = []
 
     def shared(self, nodes: Sequence[Node], ordered: bool = False) -> Use:
         """The kind of values that are compared or chosen among. Names follow whatever else is there."""
@@ -77,7 +85,10 @@ class _Checker:
         if not chooses and _own_kind(node) != kind:
             raise self.formula.error(node, _(_NEEDED[kind]))
         if isinstance(node, Call):
-            for argument, wanted in zip(node.arguments, self.wanted(node, kind), strict=False):
+            arguments = list(zip(node.arguments, self.wanted(node, kind), strict=False))
+            texts = [choice for argument, wanted in arguments if wanted == "text" for choice in _choices(argument)]
+            self.meetings.append([choice for choice in texts if isinstance(choice, Name)])
+            for argument, wanted in arguments:
                 self.require(argument, wanted)
 
     def wanted(self, call: Call, result: Use) -> list[Use]:

@@ -203,3 +203,15 @@ def test_a_label_read_as_a_number_is_refused_where_it_loses_the_result(read):
         with pytest.raises(FormulaError, match=r"both as text and as a number.*Moderate"):
             attempt()
     assert last(derive(table, "any", "grade = 'Moderate' or grade > 2")) == ["0", "1", "1", ""]
+
+
+@pytest.mark.parametrize("formula", ["a = b", "b != a", "if(y = 1, a, b) = 'Yes'", "a = if(y = 1, b, words)"])
+def test_labels_are_not_compared_with_bare_codes(read, formula):
+    table = read("a,b,words,y\n1,1,Yes,0\n2,1,Yes,1\n2,2,No,1\n")
+    table = edits.name_level(edits.name_level(table, 0, "1", "Yes"), 0, "2", "No")
+    for attempt in (lambda: derive(table, "same", formula), lambda: with_rule(table, formula)):
+        with pytest.raises(FormulaError, match="“a” calls 1 “Yes”, but “b” calls it “1”"):
+            attempt()
+    assert last(derive(table, "same", "a - b = 0")) == last(derive(table, "same", "a = words")) == ["1", "0", "1"]
+    opposite = edits.name_level(edits.name_level(table, 1, "1", "No"), 1, "2", "Yes")
+    assert last(derive(opposite, "same", "a = b")) == ["0", "1", "0"]
