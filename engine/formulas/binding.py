@@ -13,7 +13,7 @@ from ..i18n import _
 from ..table.cells import Coded
 from ..table.column import Column
 from ..table.names import listing
-from ..table.numbers import format_number
+from ..table.numbers import format_number, read_number
 from ..table.table import Table
 from ..table.vocabulary import fold
 from .inputs import kind_held, read_column
@@ -21,7 +21,20 @@ from .interpreter import Operand, gaps, interpret, numbers
 from .kinds import Use, read_both_ways, result_kind, texts_that_meet, uses
 from .naming import similar_columns, to_type, unbracketed
 from .parsing import MAX_DEPTH, MAX_LENGTH, parse
-from .syntax import COMPARISONS, KEYWORDS, Call, Formula, FormulaError, Name, Node, Text, substitute, unparse, walk
+from .syntax import (
+    COMPARISONS,
+    KEYWORDS,
+    Call,
+    Formula,
+    FormulaError,
+    Name,
+    Node,
+    Number,
+    Text,
+    substitute,
+    unparse,
+    walk,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,6 +221,7 @@ class _Expander:
 
     def __init__(self, table: Table, formula: Formula) -> None:
         self.definitions = {column.name: column.formula for column in table.columns}
+        self.labelled = {each.name: each for each in table.columns if each.kind == "number" and each.value_labels}
         self.formula = formula
         self.size = 0
 
@@ -219,6 +233,8 @@ class _Expander:
             raise _too_long(self.formula)
         if isinstance(node, Call):
             arguments = [self.expand(argument, chain, place, depth + 1) for argument in node.arguments]
+            if node.function in ("=", "!="):
+                arguments = [self._as_code(*arguments), self._as_code(*arguments[::-1])]
             return Call(node.function, tuple(arguments), span=here.span)
         if isinstance(node, Name):
             if node.name in chain:
@@ -230,3 +246,12 @@ class _Expander:
             if definition := self.definitions[node.name]:
                 return self.expand(parse(definition).tree, (*chain, node.name), here, depth + 1)
         return replace(node, span=here.span)
+
+    def _as_code(self, node: Node, subject: Node) -> Node:
+        """A label of a column of numbers becomes its number, which is all that a new patient has."""
+        if isinstance(node, Text) and isinstance(subject, Name) and (column := self.labelled.get(subject.name)):
+            for code, label in column.value_labels:
+                value = read_number(code)
+                if fold(label) == fold(node.value) and value is not None and value in column.measurements.values:
+                    return Number(value, span=node.span)
+        return node

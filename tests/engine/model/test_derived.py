@@ -1,5 +1,7 @@
 """A derived predictor has the same value at the bedside as in training."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,6 +49,14 @@ def test_a_formula_reads_the_numbers_of_merged_categories_as_it_did_in_training(
     assert values(model_of(table), "1", "2", "3") == [2, 4, 6]
     with pytest.raises(Refusal, match="merged"):
         model_of(table, GRADE)
+
+
+def test_a_label_among_numbers_stands_for_its_number():
+    grade = replace(TABLE.columns[GRADE], kind="number", value_labels=(("3", "Refused"),), accepted=("all",))
+    table = TABLE.with_columns({GRADE: grade})
+    assert values(model_of(derive(table, "known", "if(grade = 'refused', 0, grade)")), "2", "3") == [2, 0]
+    with pytest.raises(Refusal, match="does not occur"):
+        derive(edits.declare_missing(table, GRADE, ["3"]), "refused", "grade = 'Refused'")
 
 
 def test_a_formula_may_look_for_a_text_among_numbers():
