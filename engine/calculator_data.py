@@ -6,10 +6,11 @@ from math import isinf
 from typing import Any
 
 from .cohort.cohort import Variable
-from .cohort.inputs import Input, Span
-from .cohort.typed import YES_OR_NO, unit_factors
+from .cohort.inputs import Input, Span, is_stock_gap
+from .cohort.typed import GAP_MARKS, YES_OR_NO, unit_factors
 from .explain import patient_text
 from .explain.contributions import MOST_SHOWN, NO_CHANGE, Influence, typical_patient_text
+from .formulas.dates import format_date, readings
 from .formulas.parsing import parse
 from .formulas.syntax import as_json
 from .i18n import _
@@ -22,7 +23,8 @@ from .model.model import Model
 from .model.origin import PointsScore
 from .model.unranged import guard_for_calculator
 from .table.missing import missing_ranges, numeric_codes
-from .table.numbers import NARROW, read_number
+from .table.numbers import NARROW, read_censored, read_number
+from .table.vocabulary import tidy
 
 Data = dict[str, Any]
 
@@ -76,6 +78,7 @@ def _input(model: Model, field: Input) -> Data:
         "codes": field.codes,
         "choices": patient_text.choices_for(field),
         "missing": _missing(field.missing),
+        "gapTexts": _gap_texts(field),
         "censored": field.censored,
         "answers": list(YES_OR_NO.items()) if field.is_yes_or_no else [],
         "units": list(unit_factors(field).items()),
@@ -135,6 +138,14 @@ def _missing(missing: Sequence[str]) -> Data:
         "codes": [code for text in numeric_codes(missing) if (code := read_number(text)) is not None],
         "ranges": [[None if isinf(end) else end for end in ends] for ends in missing_ranges(missing)],
     }
+
+
+def _gap_texts(field: Input) -> list[str]:
+    """What else the field refuses as a code for missing, picked so as to leave out any stray text."""
+    if field.kind == "date":
+        return [text for text in field.missing if text == format_date(readings(text)[0])]
+    declared = {tidy(text) for text in field.missing if is_stock_gap(text) or read_censored(text, "limit") is not None}
+    return sorted(declared | GAP_MARKS if field.kind == "text" else declared)
 
 
 def _words(model: Model) -> Data:

@@ -14,7 +14,6 @@ from ..limits import MAX_TERMS
 from ..progress import checkpoint
 from ..table.cells import Codes, per_row, tally
 from ..table.column import Column
-from ..table.missing import numeric_codes
 from ..table.names import listing
 from ..table.questions import Unanswered, open_questions
 from ..table.table import Table
@@ -160,7 +159,7 @@ def variable_at(table: Table, position: int, rows: Indices) -> tuple[Variable, V
         column.name,
         label=column.label,
         unit=column.unit,
-        missing=numeric_codes(column.missing),
+        missing=column.missing_codes,
         formula=formula,
     )
     if column.kind == "number":

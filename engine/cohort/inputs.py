@@ -9,22 +9,26 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Indices, Values
 from ..errors import Refusal
-from ..formulas.columns import bound_column
-from ..formulas.dates import format_date
+from ..formulas.binding import Bound
+from ..formulas.columns import bands_of, bound_column
+from ..formulas.dates import format_date, readings
+from ..formulas.inputs import read_column
+from ..formulas.interpreter import Operand
 from ..formulas.kinds import Use
 from ..formulas.parsing import parse
 from ..formulas.syntax import Call, Name, Text, walk
 from ..i18n import _
 from ..table.cells import per_row
 from ..table.column import Column
-from ..table.missing import numeric_codes
-from ..table.numbers import format_number, read_number
+from ..table.numbers import format_number, read_censored, read_number
 from ..table.table import Table
+from ..table.vocabulary import fold, is_note, means_unknown
 from .cohort import Variable
 
 Kind = Literal["number", "category", "date", "text"]
 
 FEWEST_TO_JUDGE = 20  # patients, for their quartiles to say anything about a unit
+FEWEST_TO_SHARE = 5  # rows with one date that is declared missing, for it to be a code and no patient's own
 SLIP_RATIO = 3  # of a value to the least that was seen, or of one cohort's quartile to the other's
 _UNIT_IN_BRACKETS = re.compile(r"(.+?)\s*[(（\[]([^\d()（）\[\]][^()（）\[\]=]*)[)）\]]")
 
@@ -145,13 +149,27 @@ class Input(Variable):
 
 def raw_inputs(table: Table, variables: Sequence[Variable], rows: Indices) -> tuple[Input, ...]:
     """The raw columns behind the derived `variables`, with the ranges and categories of these rows."""
+    derived = {each: bound_column(table, table.find(each.name)) for each in variables if each.formula}
     uses: dict[str, set[Use]] = {}
-    for variable in variables:
-        if variable.formula:
-            for name, use in bound_column(table, table.find(variable.name)).uses.items():
-                uses.setdefault(name, set()).add(use)
+    for bound in derived.values():
+        for name, use in bound.uses.items():
+            uses.setdefault(name, set()).add(use)
     columns, plain = {column.name: column for column in table.columns}, {each.name: each for each in variables}
-    return tuple(_raw_input(columns[name], used, plain.get(name), variables, rows) for name, used in uses.items())
+    for name, used in uses.items():
+        if name not in plain and used == {"number"} and (column := columns[name]).merged:
+            # A formula reads each cell's own number, whatever category it counts as.
+            columns[name] = replace(column, merged=tuple(pair for pair in column.merged if not pair[0]))
+    inputs = {name: _raw_input(columns[name], used, plain.get(name), variables, rows) for name, used in uses.items()}
+    for name, each in (plain | inputs).items():
+        if each.levels and name in columns:
+            _check_values_are_plain(columns[name])
+    for variable, bound in derived.items():
+        if "" in dict(variable.aliases):
+            message = _("The blanks of “{column}” must be filled by its formula, as in if(missing(x), 0, x).")
+            raise Refusal(message.format(column=variable.title))
+        for name in bound.uses:
+            _check_read_alike(variable, bound, inputs[name], columns[name], rows)
+    return tuple(inputs.values())
 
 
 def texts_sought(name: str, variables: Sequence[Variable]) -> tuple[str, ...]:
@@ -170,29 +188,94 @@ def texts_sought(name: str, variables: Sequence[Variable]) -> tuple[str, ...]:
 def _raw_input(
     column: Column, uses: set[Use], plain: Variable | None, variables: Sequence[Variable], rows: Indices
 ) -> Input:
-    if plain is None and uses == {"number"} and column.merged:
-        # A formula reads each cell's own number, whatever category it counts as.
-        column = replace(column, merged=tuple(pair for pair in column.merged if not pair[0]))
-    variable = plain or Variable(column.name, (), column.label, column.unit, numeric_codes(column.missing))
+    variable = plain or Variable(column.name, (), column.label, column.unit, column.missing_codes)
     if plain is None:
         variable = replace(variable, censored=column.censored, aliases=column.aliases)
     if "date" in uses and plain is None:
-        return Input.of(variable, kind="date", aliases=())
+        return Input.of(variable, kind="date", aliases=(), missing=(*variable.missing, *_dates_for_missing(column)))
     if plain is None and column.kind == "number" and "text" in uses and _holds_words(column):
-        return Input.of(variable, kind="text", levels=texts_sought(column.name, variables), aliases=())
+        return _text_input(variable, column, variables)
     if column.kind == "number" or (column.kind == "text" and uses == {"number"} and plain is None):
         return Input.of(variable, span=Span.of(column.measurements.values[rows]))
     if plain is None and (column.kind == "text" or _is_split(column.name, variables)):
-        # The cells may be notes, so none of them is kept.
-        return Input.of(variable, kind="text", levels=texts_sought(column.name, variables), aliases=())
+        return _text_input(variable, column, variables)
     levels = column.levels
     names = variable.levels or tuple(levels.names[code] for code in np.unique(levels.codes[rows]) if code >= 0)
-    keys = dict(zip(levels.names, levels.keys, strict=True))
-    codes = tuple(read_number(keys[name]) for name in names) if "number" in uses else ()
+    codes = tuple(map(_level_numbers(column).get, names)) if "number" in uses else ()
     if codes and column.merged:
         _check_numbers_survive(column, rows)
     aliases = tuple(alias for alias in variable.aliases if alias[1] in names)
     return Input.of(variable, kind="category" if names else "text", levels=names, codes=codes, aliases=aliases)
+
+
+def _text_input(variable: Variable, column: Column, variables: Sequence[Variable]) -> Input:
+    """The cells may be notes, so none of them is kept, except stock words such as "unknown"."""
+    missing = (*variable.missing, *filter(is_stock_gap, column.missing))
+    return Input.of(variable, kind="text", levels=texts_sought(column.name, variables), aliases=(), missing=missing)
+
+
+def is_stock_gap(text: str) -> bool:
+    return means_unknown(text) and not is_note(text)
+
+
+def _dates_for_missing(column: Column) -> tuple[str, ...]:
+    """Such as 1/1/1900, as declared and as a form gives it."""
+    if not column.missing:
+        return ()
+    levels = replace(column, missing=()).levels
+    counts = dict(zip(levels.keys, levels.counts, strict=True))
+    kept = []
+    for text in column.missing:
+        if counts.get(fold(text), 0) >= FEWEST_TO_SHARE and (dates := set(map(format_date, readings(text))) - {""}):
+            kept += [text, *dates] if len(dates) == 1 else [text]
+    return tuple(dict.fromkeys(kept))
+
+
+def _level_numbers(column: Column) -> dict[str, float | None]:
+    """What each level is to a formula that needs a number."""
+
+    def number(key: str) -> float | None:
+        limit = read_censored(key, column.censored) if column.censored else None
+        return read_number(key) if limit is None else limit
+
+    return dict(zip(column.levels.names, map(number, column.levels.keys), strict=True))
+
+
+def _check_values_are_plain(column: Column) -> None:
+    """A new patient's value is looked up among the names first, so no name may be the value of another category."""
+    if not (column.shows_labels or column.merged) or (column.formula and bands_of(column.formula)):
+        return
+    names = set(map(fold, column.levels.names))
+    for value in replace(column, merged=()).levels.keys:
+        if value in names and (level := column.level_of(value)) and fold(level) != value:
+            message = _(
+                "In “{column}”, “{value}” is the name of one category and a value of another, “{level}”. "
+                "A new patient's could mean either, so rename the first."
+            )
+            raise Refusal(message.format(column=column.title, value=value, level=level))
+
+
+def _check_read_alike(variable: Variable, bound: Bound, field: Input, column: Column, rows: Indices) -> None:
+    """An input is of one kind and knows few of its column's settings. The formula must not depend on the rest."""
+    use = bound.uses[field.name]
+    entered: Operand
+    if field.kind == "category" and use == "number":
+        entered = per_row(np.array([*_level_numbers(column).values()], float), column.levels.codes, np.nan, float)
+    elif field.kind == "text" and (column.merged or column.value_labels or column.missing):
+        entered = read_column(replace(column, merged=(), value_labels=(), missing=field.missing), "text")[0]
+    elif field.kind == "date" and column.merged:
+        entered = read_column(replace(column, merged=()), "date")[0]
+    elif field.use != use:
+        entered = read_column(column, field.use)[0]
+    else:
+        return
+    if (changed := bound.changed_by(field.name, entered)[rows]).any():
+        row = int(rows[changed.argmax()])
+        message = _(
+            "Row {row} of “{column}” holds “{text}”. For a new patient, the model could not work out “{variable}” "
+            "from that as it does here. Change the formula, or the column's type or cells."
+        )
+        raise Refusal(message.format(row=row + 1, column=column.title, text=column.text(row), variable=variable.title))
 
 
 def _holds_words(column: Column) -> bool:
@@ -203,7 +286,7 @@ def _holds_words(column: Column) -> bool:
 def _check_numbers_survive(column: Column, rows: Indices) -> None:
     """A patient is asked for the merged category alone, so that must give the number that training used."""
     levels, used = column.levels, column.measurements.values[rows]
-    asked = per_row([read_number(key) for key in levels.keys], levels.codes[rows], np.nan, float)
+    asked = per_row([*_level_numbers(column).values()], levels.codes[rows], np.nan, float)
     if ((asked != used) & ~np.isnan(used)).any():
         message = _("“{column}” has merged values, so a formula cannot read it as a number. Undo the merge.")
         raise Refusal(message.format(column=column.title))

@@ -7,11 +7,12 @@ from ..formulas.dates import parse_date
 from ..i18n import _
 from ..table.missing import is_declared_missing
 from ..table.numbers import parse_number, read_censored, read_number
-from ..table.vocabulary import tidy
+from ..table.vocabulary import MISSING_MARKS, tidy
 from .cohort import Variable
 from .inputs import Input
 
 NOT_AVAILABLE = "?"
+GAP_MARKS = MISSING_MARKS - {"-"}  # a dash may be a negative result
 YES_OR_NO = {"yes": 1, "y": 1, "true": 1, "是": 1, "有": 1, "no": 0, "n": 0, "false": 0, "否": 0, "无": 0, "無": 0}
 
 Entry = float | str | None  # a number, a date in days, a category's position in its levels, or a text
@@ -23,7 +24,7 @@ def parse_entry(field: Input, text: str) -> Entry:
         raise Refusal(_("{field} is empty. Enter a value.").format(field=field.title))
     if tidy(text) == NOT_AVAILABLE:
         return None if field.kind == "text" else -1 if field.kind == "category" else nan
-    if is_declared_missing(text, field.missing):
+    if is_declared_missing(text, field.missing) or (field.kind == "text" and tidy(text) in GAP_MARKS):
         raise Refusal(stands_for_missing(field, text))
     if field.kind == "text":
         return text.strip()

@@ -17,7 +17,7 @@ from ..table.numbers import format_number, read_number
 from ..table.table import Table
 from ..table.vocabulary import fold
 from .inputs import kind_held, read_column
-from .interpreter import Operand, gaps, interpret, numbers
+from .interpreter import Operand, differ, gaps, interpret, numbers
 from .kinds import Use, read_both_ways, result_kind, texts_that_meet, uses
 from .naming import similar_columns, to_type, unbracketed
 from .parsing import MAX_DEPTH, MAX_LENGTH, parse
@@ -83,6 +83,10 @@ class Bound:
         for operand in self._operands.values():
             flags = flags & ~gaps(operand)
         return flags
+
+    def changed_by(self, name: str, operand: Operand) -> Flags:
+        """The rows whose result would be another if a column were read as `operand`."""
+        return differ(self.values, interpret(self.raw.tree, self._operands | {name: operand}, len(self.table)))
 
     def _value_of(self, node: Node) -> Operand:
         return interpret(node, self._operands, len(self.table))

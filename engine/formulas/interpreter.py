@@ -83,6 +83,11 @@ def numbers(operand: Operand) -> Floats:
     return operand.as_numbers.values if isinstance(operand, Coded) else operand
 
 
+def differ(one: Operand, other: Operand) -> Flags:
+    """Two gaps are alike."""
+    return np.asarray((_compare("=", one, other) != 1) & ~(gaps(one) & gaps(other)))
+
+
 def _value(node: Node, operands: Mapping[str, Operand]) -> Operand:
     if isinstance(node, Name):
         return operands[node.name]

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..limits import MAX_TERMS
 from .cells import NO_ROWS, Cells, Coded, Codes, Numbers, paced, per_row, tally
-from .missing import declared_numbers
+from .missing import declared_numbers, numeric_codes
 from .names import title_of
 from .numbers import Censoring, read_censored, read_number
 from .ordering import in_sorted_order, natural_order
@@ -106,6 +106,12 @@ class Column:
         keys = set(map(fold, texts))
         return [*texts, *(code for code, label in self.value_labels if fold(label) in keys)]
 
+    @property
+    def missing_codes(self) -> tuple[str, ...]:
+        """What a model may remember of `missing`. Numbers, a label's code, and limits that would pass for numbers."""
+        limits = [text for text in self.missing if self.censored and read_censored(text, self.censored) is not None]
+        return (*numeric_codes(list(dict.fromkeys(self.with_codes_of(self.missing)))), *limits)
+
     @cached_property
     def measurements(self) -> Measurements:
         numbers = self.cells.as_numbers
@@ -114,7 +120,7 @@ class Column:
         values, rows, words = numbers.values, numbers.word_rows, numbers.words
         declared = {fold(text) for text in self.missing}
         absent = declared_numbers(values, self.with_codes_of(self.missing))
-        if (blank := read_number(dict(self.merged).get("", ""))) is not None:
+        if (blank := read_number(self._merges.get("", ""))) is not None:
             values = np.where(numbers.empty(), blank, values)
         stray = np.isnan(values[rows])
         if declared:
@@ -209,7 +215,7 @@ class Column:
         names = dict(zip(self.levels.keys, self.levels.names, strict=True))
         merged = {source: self._merges[fold(source)] for source, _target in self.merged}
         keys = {code: self._merged_key(code) for code in self.labels} | merged
-        taken = set(map(fold, names.values()))
+        taken = set(map(fold, (*names.values(), *self.missing)))
         spellings = ((text, key) for text, key in keys.items() if fold(text) not in taken and not is_note(text))
         return tuple((text, names[key]) for text, key in spellings if key in names)
 

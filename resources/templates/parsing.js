@@ -57,7 +57,7 @@ function isMissingCode({ codes, ranges }, x) {
 
 function isDeclaredMissing(input, text) {
   const numbers = readings(text);
-  return numbers.length === 1 && isMissingCode(input.missing, numbers[0]);
+  return input.gapTexts.includes(tidy(text)) || (numbers.length === 1 && isMissingCode(input.missing, numbers[0]));
 }
 
 function parseMeasurement(input, text) {
