@@ -146,11 +146,11 @@ def page(tmp_path_factory):
         yield page
 
 
-def prepared(path, predictors, *steps):
+def prepared(path, predictors, *steps, as_is="drinks,grade,crp,tick,mark"):
     table = read_table(path)
     for step in steps:
         table = refreshed(step(table))
-    options = {"outcome": "y", "predictors": f"age,{predictors}", "as_is": "all", "gaps": "drop", "lambda_": 1}
+    options = {"outcome": "y", "predictors": f"age,{predictors}", "as_is": as_is, "gaps": "drop", "lambda_": 1}
     return with_options(Project.of(table), options)
 
 
@@ -215,3 +215,8 @@ def test_a_model_remembers_no_patients_own_date_or_note(files):
 
     steps = declared("born", "1955-05-05"), declared("bp", "lost to Dr Wu"), formula("years(born, seen) + part(bp, 1)")
     assert not any(field.missing for field in prepared(files[0], "d", *steps).analysis().fit.model.inputs)
+
+
+def test_a_column_taken_as_it_stands_may_be_named_by_numbers(files):
+    project = prepared(files[0], *REFUSED["codes named by numbers"], as_is="all")
+    assert set(project.analysis().fit.model.variables[1].levels) == {"1", "3", "4"}

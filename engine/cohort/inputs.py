@@ -245,6 +245,8 @@ def _check_values_are_plain(column: Column) -> None:
     """A new patient's value is looked up among the names first, so no name may be the value of another category."""
     if not (column.shows_labels or column.merged) or (column.formula and bands_of(column.formula)):
         return
+    if "all" in column.accepted:  # as is every column of a version 1 project, which must still train
+        return
     names = set(map(fold, column.levels.names))
     for value in replace(column, merged=()).levels.keys:
         if value in names and (level := column.level_of(value)) and fold(level) != value:
