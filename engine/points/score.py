@@ -54,6 +54,10 @@ def score_of(card: Card, full: Fit) -> Score:
         )
         raise Refusal(message)
     _check(card, banded)
+    for item in card.items:
+        if item.edges and (number := cohort.variables[item.position]).formula and number.missing:
+            message = _("“{name}” has codes for missing, which a card would band. Declare them on its source columns.")
+            raise Refusal(message.format(name=number.title))
     inputs = {field.name: field for field in source.inputs_with_idle}
     needed = dict.fromkeys(name for item in card.items for name in source.input_names(cohort.variables[item.position]))
     points = PointsScore(

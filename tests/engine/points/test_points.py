@@ -11,10 +11,15 @@ from engine import api
 from engine.analysis import Analysis
 from engine.errors import Refusal
 from engine.explain.points_tables import score_tables
+from engine.formulas.columns import derive
 from engine.model.results import predict_typed
+from engine.options.applying import with_options
 from engine.points.bands import band_of, read_edges, round_edges
+from engine.project import Project
+from engine.reading.frames import table_from_frame
 from engine.saving.model_file import load_model, save_model
 from engine.study.points import points_card, validated_score
+from engine.table.edits import declare_missing
 
 
 def patients(rows=400, seed=0):
@@ -151,3 +156,13 @@ def test_a_band_without_patients_is_refused():
 def test_the_card_says_how_a_derived_item_is_worked_out():
     score = validated_score(analysis_of(patients(), derive={"x": "ln(crp)"}, predictors="x,age"))
     assert "x = ln(crp)" in score_tables(score)[0].note
+
+
+def test_a_derived_number_with_a_code_for_missing_gives_no_card():
+    frame = patients()
+    frame.loc[:9, "age"] = 999
+    table = derive(table_from_frame(frame), "months", "12 * age")
+    table = declare_missing(table, table.find("months"), ["11988"])
+    project = with_options(Project.of(table), {"outcome": "y", "predictors": "months,diabetes", "as_is": "all"})
+    with pytest.raises(Refusal, match="“months” has codes for missing"):
+        validated_score(project.analysis())
