@@ -140,12 +140,14 @@ def _covariance(information: Floats, prior_precision: float, converged: bool) ->
     """The inverse information, with a penalty counted as a prior. Short of the optimum it means nothing."""
     if not converged:
         return np.full_like(information, np.nan)
-    precision = information + prior_precision * np.diag(np.minimum(np.arange(len(information)), 1))
-    scale = np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
+    root = np.sqrt(information.diagonal() + prior_precision * np.minimum(np.arange(len(information)), 1))
+    scale = np.outer(root, root)
+    correlations = information / scale
+    np.fill_diagonal(correlations, 1)  # which adds the prior
     with suppress(np.linalg.LinAlgError):
-        inflation = positive_inverse(precision / scale)
+        inflation = positive_inverse(correlations)
         if inflation.max() < MOST_INFLATION:
-            return np.asarray(inflation / scale)
+            return np.divide(inflation, scale, out=inflation)
     raise Refusal(
         _(
             "The terms of this model are so nearly dependent that rounding would spoil its intervals. "

@@ -115,7 +115,10 @@ def positive_inverse(matrix: Floats) -> Floats:
     if len(matrix) < WORTH_LOADING_SCIPY:
         whiten = np.linalg.inv(np.linalg.cholesky(matrix))
         return np.asarray(whiten.T @ whiten)
-    from scipy.linalg import cho_factor, lapack
+    from scipy.linalg import cholesky, lapack
 
-    upper = np.triu(lapack.dpotri(cho_factor(matrix)[0])[0])
-    return np.asarray(upper + np.triu(upper, 1).T)
+    # The transpose is the same matrix in LAPACK's order. The other triangle stays zero throughout.
+    upper = lapack.dpotri(cholesky(matrix.T), overwrite_c=True)[0]
+    inverse: Floats = upper.T + upper
+    np.fill_diagonal(inverse, upper.diagonal())
+    return inverse
