@@ -147,7 +147,8 @@ def _covariance(information: Floats, prior_precision: float, converged: bool) ->
     with suppress(np.linalg.LinAlgError):
         inflation = positive_inverse(correlations)
         if inflation.max() < MOST_INFLATION:
-            return np.divide(inflation, scale, out=inflation)
+            inflation /= scale
+            return inflation
     raise Refusal(
         _(
             "The terms of this model are so nearly dependent that rounding would spoil its intervals. "
