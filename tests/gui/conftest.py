@@ -23,6 +23,8 @@ def isolated(themed, tmp_path):
     gc.disable()
     yield
     QApplication.clipboard().clear()
+    for left_open in QApplication.topLevelWidgets():
+        left_open.hide()  # or the next test could take it for its own dialog
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)
     gc.enable()
