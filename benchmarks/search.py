@@ -39,7 +39,7 @@ def _row(frame: pd.DataFrame, degree: int, penalty: Penalty, work: str, goal: fl
     strengths = model.analysis.fit.estimate.search.strengths
     folds = PredefinedSplit(stratified_folds(y == 1, FOLDS, np.random.default_rng(DEFAULT_SEED)))
 
-    shared = {"Cs": 1 / strengths, "cv": folds, "l1_ratios": [l1_ratio], "scoring": "neg_log_loss"}
+    shared = {"alphas": strengths, "cv": folds, "l1_ratios": [l1_ratio], "scoring": "neg_log_loss"}
     peers = {solver: LogisticRegressionCV(solver=solver, **shared) for solver in SOLVERS[penalty]}
     if penalty == "lasso":
         peers["glum"] = GeneralizedLinearRegressorCV(family="binomial", l1_ratio=1, alphas=strengths / len(y), cv=folds)

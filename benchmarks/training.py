@@ -46,13 +46,13 @@ def _agreeing_times(frame: pd.DataFrame, work: str) -> dict[str, float]:
 
 
 def _newton(x: pd.DataFrame, y: pd.Series) -> Floats:
-    peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-8).fit(x, y)
+    peer = LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-8).fit(x, y)
     return np.append(peer.intercept_, peer.coef_)
 
 
 def _lbfgs(x: pd.DataFrame, y: pd.Series) -> Floats:
     scaler = StandardScaler()
-    peer = LogisticRegression(C=np.inf, tol=1e-8, max_iter=1000).fit(scaler.fit_transform(x), y)
+    peer = LogisticRegression(alpha=0, tol=1e-8, max_iter=1000).fit(scaler.fit_transform(x), y)
     slopes = peer.coef_[0] / scaler.scale_
     return np.append(peer.intercept_ - slopes @ scaler.mean_, slopes)
 

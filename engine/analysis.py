@@ -37,17 +37,17 @@ class Analysis:
 
     slots: dict[Part[Any], Slot]
 
-    def __init__(self, table: Table, spec: Spec, earlier: "Analysis | None" = None) -> None:
+    def __init__(self, table: Table, spec: Spec, earlier: Analysis | None = None) -> None:
         self.table, self.spec = table, spec
         changed = _changed_inputs(earlier, self) if earlier else set()
         inherited = earlier.slots.copy() if earlier else {}
         self.slots = defaultdict(Slot, {each: Slot() for each in PARTS})
         self.slots.update({each: slot for each, slot in inherited.items() if not each.inputs & changed})
 
-    def shares(self, other: "Analysis", which: Part[Any]) -> bool:
+    def shares(self, other: Analysis, which: Part[Any]) -> bool:
         return self.slots[which] is other.slots[which]
 
-    def afresh(self) -> "Analysis":
+    def afresh(self) -> Analysis:
         """The same analysis of the same cohort, not yet fitted."""
         copy = Analysis(self.table, self.spec, self)
         copy.slots |= {each: Slot() for each in copy.slots if "recipe" in each.inputs}

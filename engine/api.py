@@ -119,7 +119,7 @@ class TrainedModel:
             score_rows(model, table, columns_for(model, table), extrapolate, despite_gaps).columns(), frame.index
         )
 
-    def evaluate(self, frame: pd.DataFrame, extrapolate: bool = False, **options: Unpack[Options]) -> "Evaluation":
+    def evaluate(self, frame: pd.DataFrame, extrapolate: bool = False, **options: Unpack[Options]) -> Evaluation:
         """External validation: the model is never refitted."""
         table, model = table_from_frame(frame), self.analysis.model_so_far if self.analysis else self.model
         choices = choices_of(table, options, ("values", "outcome"))
@@ -127,7 +127,7 @@ class TrainedModel:
             external.evaluate(model, external_cohort(model, table, columns_for(model, table), choices, extrapolate))
         )
 
-    def at_prevalence(self, prevalence: float, original: float | None = None) -> "TrainedModel":
+    def at_prevalence(self, prevalence: float, original: float | None = None) -> TrainedModel:
         return TrainedModel(external.at_prevalence(self._validated(), prevalence, original))
 
     def save(self, path: str | PathLike[str]) -> None:

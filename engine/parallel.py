@@ -7,12 +7,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from .progress import checkpoint, subtask
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 WORKERS = min(os.cpu_count() or 1, 8)
 _in_worker = ContextVar("in_worker", default=False)
@@ -72,7 +69,7 @@ def sharing_threads() -> Iterator[None]:
             _pool.reset(token)
 
 
-def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def in_parallel[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Results in the items' order. Inside another parallel job the cores are taken, so it runs in turn."""
 
     def run(item: Item) -> Result:

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any, Generic, Self, TypeVar, overload
+from typing import Any, Self, overload
 
 from .progress import checkpoint
-
-Value = TypeVar("Value")
 
 
 @dataclass(eq=False)
@@ -19,7 +17,7 @@ class Slot:
     working: Lock = field(default_factory=Lock)
 
 
-class Part(Generic[Value]):
+class Part[Value]:
     """A lazy attribute. Its owner has `slots`, a dictionary from each of its parts to a `Slot`."""
 
     def __init__(self, work: Callable[[Any], Value], inputs: frozenset[str]) -> None:
@@ -57,7 +55,7 @@ class Part(Generic[Value]):
         return value
 
 
-def part(*inputs: str | Part[Any]) -> Callable[[Callable[[Any], Value]], Part[Value]]:
+def part[Value](*inputs: str | Part[Any]) -> Callable[[Callable[[Any], Value]], Part[Value]]:
     """Declare a lazy attribute, with the settings that it reads and the parts that it is made from."""
     names = frozenset(name for each in inputs for name in ([each] if isinstance(each, str) else each.inputs))
     return lambda work: Part(work, names)

@@ -39,7 +39,7 @@ MENUS = {
 }
 
 
-def commands(window: "MainWindow") -> dict[str, Command]:
+def commands(window: MainWindow) -> dict[str, Command]:
     session, documents = window.session, window.documents
 
     def has_table() -> bool:
@@ -90,7 +90,7 @@ def commands(window: "MainWindow") -> dict[str, Command]:
 # These are imported on use, so that the window is up before the libraries behind them load.
 
 
-def _enter_published(window: "MainWindow") -> None:
+def _enter_published(window: MainWindow) -> None:
     from gui.dialogs.published import enter_published
 
     enter_published(window, window.session, window.documents.open)

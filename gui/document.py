@@ -51,7 +51,7 @@ class Files:
     sources: tuple[Path, ...] = ()  # data and models that were read, and so are never written
 
     @classmethod
-    def opened(cls, path: Path | None) -> "Files":
+    def opened(cls, path: Path | None) -> Files:
         return cls(path, stamp_of(path) if path else None, (path,) if path and not is_project(path) else ())
 
     def protect(self, path: Path) -> None:

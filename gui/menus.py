@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Menus(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.window, self.session = window, window.session
         self.commands = commands(window)

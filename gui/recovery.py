@@ -126,7 +126,7 @@ def _files_of(folder: Path) -> Files:
     """With the stamp from before the crash, so that recovered work cannot silently replace a later save."""
     try:
         path, stamp, sources = json.loads((folder / ORIGIN).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return Files()
     return Files(path and Path(path), stamp and tuple(stamp), tuple(map(Path, sources)))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Signal
 from shiboken6 import isValid
@@ -13,7 +13,6 @@ from engine.errors import Refusal
 from engine.i18n import _
 from engine.progress import Cancelled, listening
 
-Result = TypeVar("Result")
 WRITING = "write "
 
 
@@ -67,7 +66,7 @@ class Tasks(QObject):
         self._workers: dict[str, _Worker] = {}
         self._wanted: dict[str, Job] = {}
 
-    def start(
+    def start[Result](
         self,
         lane: str,
         work: Callable[[], Result],

@@ -30,7 +30,7 @@ PAUSE_MS = 10
 class MainWindow(QMainWindow):
     menus: Menus
     pages: QStackedWidget
-    workspace: "Workspace | None"
+    workspace: Workspace | None
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -72,7 +72,7 @@ class MainWindow(QMainWindow):
         self._build()
         QTimer.singleShot(PAUSE_MS, self.pages, self.prepare_pages)
 
-    def prepare_workspace(self) -> "Workspace":
+    def prepare_workspace(self) -> Workspace:
         if self.workspace is None:
             from gui.workspace import Workspace
 

@@ -12,8 +12,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit("LogitDesk needs Python 3.11 or later.")
+if sys.version_info < (3, 14):  # noqa: UP036
+    sys.exit("LogitDesk needs Python 3.14 or later.")
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tools import ROOT, debian, environment, run
@@ -44,7 +44,7 @@ def check(arguments: list[str]) -> None:
 
 
 def bench(arguments: list[str]) -> None:
-    run(python_with("test"), "-m", "benchmarks", *arguments)
+    run(python_with("test", "bench"), "-m", "benchmarks", *arguments)
 
 
 COMMANDS = {"start": start, "test": test, "check": check, "bench": bench, "bundle": bundle.main}

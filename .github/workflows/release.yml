@@ -29,7 +29,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - if: runner.os == 'Windows'
         run: choco install nsis --yes --no-progress
       - run: python tools/dev.py bundle

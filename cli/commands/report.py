@@ -107,7 +107,7 @@ def _choice(given: Namespace) -> dict[str, bool]:
     return choice | dict.fromkeys(checked_ids(given.without), False)
 
 
-def _style(given: Namespace) -> "FigureStyle":
+def _style(given: Namespace) -> FigureStyle:
     from PySide6.QtGui import QFontDatabase
 
     from gui.plots.style import DRAWN_POINTS, FigureStyle
@@ -118,7 +118,7 @@ def _style(given: Namespace) -> "FigureStyle":
     return FigureStyle(given.figure_width, given.figure_height, given.font, points, given.grey).checked()
 
 
-def _combine(report: "Report", given: Namespace) -> None:
+def _combine(report: Report, given: Namespace) -> None:
     from gui.plots.export import Format, rendered
     from gui.plots.figure import write_picture
     from gui.report.products import combined

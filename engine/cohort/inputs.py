@@ -110,7 +110,7 @@ class Input(Variable):
     second_unit: SecondUnit | None = None
 
     @classmethod
-    def of(cls, variable: Variable, **settings: Any) -> "Input":
+    def of(cls, variable: Variable, **settings: Any) -> Input:
         own: dict[str, Any] = {field.name: getattr(variable, field.name) for field in fields(Variable)}
         own["kind"] = "category" if variable.levels else "number"
         return cls(**own | settings)

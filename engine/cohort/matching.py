@@ -186,7 +186,7 @@ def patients_in(table: Table, variables: Sequence[Variable], mapping: ColumnMap)
     _ask_about_rows(table)
     inputs = tuple(each if isinstance(each, Input) else Input.of(each) for each in variables)
     sources = tuple(column for _index, column in _matched(table, inputs, mapping))
-    columns, faults = zip(*map(_read, inputs, sources), strict=True)
+    columns, faults = zip(*map(_read, inputs, sources, strict=True), strict=True)
     return Patients(inputs, columns, sources, faults)
 
 

@@ -96,7 +96,7 @@ def _counts(table: Table) -> Indices | None:
     column = table.columns[position]
     counts = column.measurements.values.copy()
     counts[table.excluded] = 0
-    if len(faulty := np.flatnonzero(~(counts >= 0) | (counts % 1 > 0))):
+    if faulty := np.flatnonzero(~(counts >= 0) | (counts % 1 > 0))[:1].tolist():
         message = _("Row {row} of “{column}” holds “{text}”, which is not a number of patients.")
         raise Refusal(message.format(row=faulty[0] + 1, column=column.title, text=column.text(faulty[0])))
     check_size(rows=int(counts.sum()))

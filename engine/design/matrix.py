@@ -40,7 +40,7 @@ def sum_over(blocks: Sequence[slice], work: Callable[[slice], Sums]) -> Sums:
     """Add up each block's results, in an order that does not depend on the number of cores."""
     if len(blocks) == 1:
         return work(blocks[0])
-    return reduce(lambda left, right: tuple(map(add, left, right)), in_parallel(work, blocks))
+    return reduce(lambda left, right: tuple(map(add, left, right, strict=True)), in_parallel(work, blocks))
 
 
 class Matrix:
@@ -93,7 +93,7 @@ class Matrix:
 
         return np.concatenate(list(in_parallel(flags, self.blocks)))
 
-    def take(self, patients: Indices) -> "Matrix":
+    def take(self, patients: Indices) -> Matrix:
         return Matrix(self.design, [column.take(patients) for column in self.columns])
 
     def at(self, patients: Indices) -> Floats:
@@ -172,7 +172,8 @@ def spread_sample(patients: Indices, size: int) -> Indices:
     if len(patients) <= size:
         return patients
     edges = np.linspace(0, len(patients), size + 1).astype(np.intp)
-    return patients[edges[:-1] + (np.random.default_rng(0).random(size) * np.diff(edges)).astype(np.intp)]
+    chosen: Indices = edges[:-1] + (np.random.default_rng(0).random(size) * np.diff(edges)).astype(np.intp)
+    return patients.take(chosen)
 
 
 def pilot_sample(diseased: Flags, width: int, remarkable: Flags | None = None) -> tuple[Indices, Floats] | None:

@@ -36,7 +36,7 @@ class Confusion:
         caught, called, cases = (int(np.count_nonzero(flags)) for flags in (positive & diseased, positive, diseased))
         return cls(caught, cases - caught, called - caught, len(diseased) - cases - called + caught)
 
-    def with_rates(self, sensitivity: float, specificity: float) -> "Confusion":
+    def with_rates(self, sensitivity: float, specificity: float) -> Confusion:
         """The same patients, called with another sensitivity and specificity."""
         caught, cleared = self.cases * min(max(sensitivity, 0), 1), self.controls * min(max(specificity, 0), 1)
         return Confusion(caught, self.cases - caught, self.controls - cleared, cleared, self.rows_per_patient)

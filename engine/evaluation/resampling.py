@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -22,8 +22,6 @@ MOST_IN_BATCH = 64
 MOST_IN_SLOW_BATCH = 5  # progress is reported batch by batch
 BATCH_CELLS = 2**16
 FEWEST_PARALLEL_CELLS = 100_000  # a smaller fit is mostly Python, so threads only queue for the GIL
-
-Result = TypeVar("Result")
 
 
 class Scorer(Protocol):
@@ -69,7 +67,7 @@ class Resampler:
         self.parallel = len(candidates) * (len(candidates.variables) + 1) >= FEWEST_PARALLEL_CELLS
         self._refits: dict[int, Refits] = {}  # by the number of the batch's first resample
 
-    def run(
+    def run[Result](
         self,
         draw: Callable[[range], Floats],
         members: range,
@@ -151,7 +149,7 @@ class Resampler:
         checkpoint()
         try:
             return self.procedure.refit(sample)
-        except (Refusal, ArithmeticError, np.linalg.LinAlgError):
+        except Refusal, ArithmeticError, np.linalg.LinAlgError:
             return None
 
 

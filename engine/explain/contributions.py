@@ -28,7 +28,7 @@ def contributions(model: Model, values: Sequence[float]) -> Floats:
     switched = np.arange(len(values))[:, None] < np.arange(len(values) + 1)
     forwards = logits_of(model.design, model.theta, list(np.where(switched, patient, typical)))
     backwards = logits_of(model.design, model.theta, list(np.where(switched, typical, patient)))
-    return (np.diff(forwards) - np.diff(backwards)) / 2
+    return np.diff(forwards - backwards) / 2
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,8 @@ class Surface:
 
     def logits(self, position: int, values: Floats) -> Floats:
         """The predictor's share of the logit."""
-        return self.terms(position, values) @ self.model.theta[self.rows[position]]
+        share: Floats = self.terms(position, values) @ self.model.theta[self.rows[position]]
+        return share
 
     def contrasts(
         self, position: int, start: float, values: Floats, others: Mapping[int, float] | None = None

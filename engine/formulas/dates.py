@@ -90,7 +90,8 @@ def years_between(start: Floats, end: Floats) -> Floats:
     month = first.astype("datetime64[M]")
 
     def anniversary(years: Floats) -> Floats:
-        days: Floats = ((month + (12 * years).astype(int)).astype("datetime64[D]") + (first - month)).astype(float)
+        later = month + (12 * years).astype(int).astype("timedelta64[M]")
+        days: Floats = (later.astype("datetime64[D]") + (first - month)).astype(float)
         return days
 
     whole = (last.astype("datetime64[Y]") - first.astype("datetime64[Y]")).astype(float)

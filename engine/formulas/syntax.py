@@ -45,7 +45,7 @@ class Call(_Located):
     """A function or an operator. A minus sign before one operand is "negate"."""
 
     function: str
-    arguments: tuple["Node", ...]
+    arguments: tuple[Node, ...]
 
     @cached_property
     def depth(self) -> int:

@@ -59,7 +59,7 @@ def external_cohort(
     flow = Flow(table)
     flow.remove_incomplete(_("Outcome missing"), [(target.title, target.levels.codes < 0)])
     if len(faulty := np.flatnonzero(patients.faulty & flow.remaining)):
-        raise _faulty_row(patients, faulty[0])
+        raise _faulty_row(patients, int(faulty[0]))
     _ask_about_unranged(model, table, mapping, patients, flow.remaining)
     if not extrapolate:
         refuse_other_units(patients)
@@ -75,7 +75,7 @@ def external_cohort(
     rows, exclusions = flow.finish()
     outcome, diseased = outcome_in(target, rows)
     columns = tuple(at_rows(values, rows) for values in scores.columns)
-    incomplete = np.logical_or.reduce(list(map(gaps_in, model.variables, columns)))
+    incomplete = np.logical_or.reduce(list(map(gaps_in, model.variables, columns, strict=True)))
     outcome = replace(outcome, event_name=model.outcome.event_name)
     cohort = Cohort(model.variables, columns, outcome, diseased, rows, exclusions)
     cohort = with_patients(replace(cohort, incomplete=incomplete if incomplete.any() else None), table)
@@ -141,7 +141,7 @@ def _absurd_column(patients: Patients, inputs: tuple[int, ...], rows: Flags) -> 
         "such as row {row}, where it is {value}. Check it, then the other columns."
     )
     sources, affected = [patients.sources[at] for at in inputs], np.flatnonzero(rows)
-    titles, values = listed(each.title for each in sources), listed(each.text(affected[0]) for each in sources)
+    titles, values = listed(each.title for each in sources), listed(each.text(int(affected[0])) for each in sources)
     return OtherUnit(message.format(column=titles, rows=in_rows(affected), row=affected[0] + 1, value=values))
 
 

@@ -74,7 +74,7 @@ def logit_limits(model: Model, columns: Sequence[Values]) -> Floats:
     model.require_converged()
     logits, errors = logits_with_errors(model, columns)
     limits = np.array([logits, logits - Z * errors, logits + Z * errors])
-    if (lacking := np.logical_or.reduce(list(map(gaps_in, model.variables, columns)))).any():
+    if (lacking := np.logical_or.reduce(list(map(gaps_in, model.variables, columns, strict=True)))).any():
         limits[:, lacking] = risks_with_gaps(model, [each[lacking] for each in columns])
     limits[:, ~np.isfinite(limits[0])] = np.nan
     return limits
@@ -114,7 +114,7 @@ def prediction_for(
         tuple(finding for finding, flags in notes if flags[row]),
         None if isnan(total) else int(total),
         groups[group_positions(groups, risk.probability[row : row + 1])[0]] if groups else None,
-        tuple(float(values[0]) for values in map(with_nan, model.variables, own)),
+        tuple(float(values[0]) for values in map(with_nan, model.variables, own, strict=True)),
     )
 
 

@@ -93,7 +93,7 @@ def predict_typed(model: Model, texts: Sequence[str], extrapolate: bool = False)
 
 def results(model: Model, entries: Sequence[Values], extrapolate: bool = False, impute: bool = False) -> Results:
     """`entries` has a column for each of `model.inputs`. Without `impute`, a patient with a gap gets no number."""
-    lacking = list(map(Input.lacking, model.inputs, entries))
+    lacking = list(map(Input.lacking, model.inputs, entries, strict=True))
     columns = variable_columns(model, entries)
     obstacles, needed = _underivable(model, columns, lacking)
     if not (impute and can_impute(model)):
@@ -199,7 +199,7 @@ def _slips(
             moved = [values[far] for values in (entries if is_input else columns)]
             moved[position] = np.full(len(moved[position]), edge)
             moved = variable_columns(model, moved) if is_input else moved
-            gaps = _either(list(map(gaps_in, model.variables, moved)), len(moved[0]))
+            gaps = _either(list(map(gaps_in, model.variables, moved, strict=True)), len(moved[0]))
             other = _limits(model, moved, ~gaps | can_impute(model))[0]
             changes[far] |= ~(np.abs(other - logits[far]) <= MATTERS)
         return changes

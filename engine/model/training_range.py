@@ -36,7 +36,7 @@ class TrainingRange:
     whitening: Square
     distance_limit: float
 
-    def ignoring(self, positions: Collection[int]) -> "TrainingRange":
+    def ignoring(self, positions: Collection[int]) -> TrainingRange:
         """With these predictors left out of the judgement of a combination."""
         places = [place for place, position in enumerate(self.continuous) if position not in positions]
         if len(places) == len(self.continuous):

@@ -36,7 +36,7 @@ def edges_text(edges: Edges) -> str:
 
 def band_of(values: Floats, edges: Sequence[float]) -> Indices:
     """-1 for a gap."""
-    starts = np.array(edges) - ROUNDING * np.abs(edges)
+    starts: Floats = np.array(edges) - ROUNDING * np.abs(edges)
     return np.where(np.isnan(values), -1, starts.searchsorted(values, side="right"))
 
 

@@ -52,7 +52,7 @@ def _parse(block: str, delimiter: str, grid: Grid) -> Batch | None:
         if spoilt := {i for i, array in enumerate(arrays) if i not in textual and not _is_faithful(array, stores[i])}:
             arrays = _arrays(data, delimiter, grid, textual | spoilt)
         spellings = _spellings(data, delimiter, grid, len(arrays[0])) if grid.as_typed else {}
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     # Between two stray quotation marks, pandas would take whole rows for one cell.
     if '"' in block and len(arrays[0]) != data.rstrip(b"\n").count(b"\n") + 1:

@@ -3,14 +3,11 @@
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from threading import Thread
-from typing import TypeVar
 
 from ..progress import checkpoint
 
-Result = TypeVar("Result")
 
-
-def start(work: Callable[[], Result]) -> Future[Result]:
+def start[Result](work: Callable[[], Result]) -> Future[Result]:
     """Run `work` on a thread that nobody has to wait for. It must only read, since it may be abandoned."""
     future: Future[Result] = Future()
 
@@ -24,7 +21,7 @@ def start(work: Callable[[], Result]) -> Future[Result]:
     return future
 
 
-def awaited(future: Future[Result]) -> Result:
+def awaited[Result](future: Future[Result]) -> Result:
     while wait([future], timeout=0.03).not_done:
         checkpoint()
     return future.result()

@@ -115,7 +115,7 @@ def _inputs_fit(model: Model) -> bool:
     try:
         inputs = {each.name: each for each in model.inputs_with_idle}
         groups = checked_groups(model.risk_groups)
-    except (KeyError, Refusal):
+    except KeyError, Refusal:
         return False
     plain = [each for each in model.variables if not model.is_derived(each)]
     return (

@@ -131,5 +131,5 @@ def _ahead(thetas: list[Floats], penalty: Penalty, ratio: float) -> Floats:
     # The lasso's path is nearly straight in λ, with a corner wherever a term enters or leaves.
     line = last + ratio * (last - second)
     smooth = (np.sign(first) == np.sign(last)).all(axis=1, keepdims=True)
-    ahead = line + smooth * ratio**2 * (last - second - ratio * (second - first))
+    ahead: Floats = line + smooth * ratio**2 * (last - second - ratio * (second - first))
     return np.where(ahead * last > 0, ahead, 0)

@@ -77,7 +77,7 @@ def head_to_head(this: Analysis, rival: Analysis) -> HeadToHead:
     if this.on_validation_set and rival.on_validation_set:
         return _on_validation_set(this, rival)
     places = shared_places(this.cohort, rival.cohort)
-    first, second = map(_fit_to, (this, rival), places)
+    first, second = map(_fit_to, (this, rival), places, strict=True)
     scheme = partitioning_scheme(first, this.spec.scheme)
     mine, theirs = held_out(this, first, scheme), held_out(rival, second, scheme)
     cohort = first.cohort

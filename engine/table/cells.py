@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,11 @@ from .numbers import Convention, format_number, read_number
 from .vocabulary import is_code, is_missing_mark
 
 Codes = NDArray[np.signedinteger[Any]]
-Item = TypeVar("Item")
 
 NO_ROWS: Indices = np.empty(0, np.intp)
 
 
-def paced(items: Iterable[Item]) -> Iterator[Item]:
+def paced[Item](items: Iterable[Item]) -> Iterator[Item]:
     """`items`, with a chance to cancel every few thousand."""
     for count, item in enumerate(items, 1):
         if not count % 4096:
@@ -32,7 +31,8 @@ def per_row(by_code: Sequence[Any] | NDArray[Any], codes: Codes, empty: Any, dty
     """Each row's entry of `by_code`, and `empty` where its code is -1."""
     lookup: NDArray[Any] = np.empty(len(by_code) + 1, dtype)
     lookup[:-1], lookup[-1] = by_code, empty
-    return lookup[codes]
+    entries: NDArray[Any] = lookup[codes]
+    return entries
 
 
 def extremes_of(values: Floats) -> tuple[float, float]:
@@ -55,7 +55,7 @@ class Coded:
     decimal: Convention | None = None  # how numbers among the texts are spelt
 
     @staticmethod
-    def of(texts: Iterable[str], decimal: Convention | None = None) -> "Coded":
+    def of(texts: Iterable[str], decimal: Convention | None = None) -> Coded:
         known = {"": -1}
         codes = np.fromiter((known.setdefault(text, len(known) - 1) for text in texts), np.int32)
         return Coded(codes, tuple(known)[1:], decimal)
@@ -74,11 +74,11 @@ class Coded:
     def empty(self) -> Flags:
         return self.codes < 0
 
-    def take(self, rows: Indices | slice) -> "Coded":
+    def take(self, rows: Indices | slice) -> Coded:
         """The cells at `rows`."""
         return Coded(self.codes[rows], self.texts, self.decimal)
 
-    def compact(self) -> "Coded":
+    def compact(self) -> Coded:
         """The same cells without the texts that none of them holds."""
         used = np.zeros(len(self.texts) + 1, bool)
         used[self.codes] = True
@@ -89,11 +89,11 @@ class Coded:
         return Coded(codes, tuple(self.texts[code] for code in paced(np.flatnonzero(used).tolist())), self.decimal)
 
     @property
-    def as_coded(self) -> "Coded":
+    def as_coded(self) -> Coded:
         return self
 
     @cached_property
-    def as_numbers(self) -> "Numbers":
+    def as_numbers(self) -> Numbers:
         values = np.full(len(self.texts), np.nan)
         kept = np.zeros(len(self.texts), bool)
         for code, text in enumerate(paced(self.texts)):
@@ -140,7 +140,7 @@ class Numbers:
         empty[self.word_rows] = False
         return empty
 
-    def take(self, rows: Indices | slice) -> "Numbers":
+    def take(self, rows: Indices | slice) -> Numbers:
         """The cells at `rows`, which ascend."""
         if not len(self.word_rows):
             return Numbers(self.values[rows])
@@ -160,7 +160,7 @@ class Numbers:
         return -math.inf < low and high < math.inf
 
     @property
-    def as_numbers(self) -> "Numbers":
+    def as_numbers(self) -> Numbers:
         return self
 
     @cached_property
@@ -186,7 +186,7 @@ class Spelt(Numbers):
         texts: list[str] = self.spellings.tolist()
         return texts
 
-    def take(self, rows: Indices | slice) -> "Spelt":
+    def take(self, rows: Indices | slice) -> Spelt:
         taken = super().take(rows)
         return Spelt(taken.values, taken.word_rows, taken.words, spellings=self.spellings[rows])
 

@@ -83,7 +83,7 @@ class Column:
     def caption(self) -> str:
         return f"{self.title} ({self.unit})" if self.unit else self.title
 
-    def as_outcome(self) -> "Column":
+    def as_outcome(self) -> Column:
         """Its levels do not depend on its role, so they are not worked out again."""
         outcome = replace(self, role="outcome")
         vars(outcome)["levels"] = self.levels

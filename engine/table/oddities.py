@@ -81,7 +81,7 @@ def _codes(distinct: Floats, counts: Indices) -> Flags:
     is_code[: _codes_at_end(distinct[:end], counts[:end])] = True
     for place in (place for place in distinct[:-1].searchsorted(_NINES).tolist() if distinct[place] in _NINES):
         neighbours = np.delete(counts[max(place - 5, 0) : place + 6], min(place, 5))
-        is_code[place] |= len(neighbours) == 10 and counts[place] >= 6 * max(neighbours.max(), 2)
+        is_code[place] |= len(neighbours) == 10 and counts[place] >= 6 * neighbours.max(initial=2)
     return is_code
 
 

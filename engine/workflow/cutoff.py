@@ -55,8 +55,8 @@ class CutoffRule:
             merit = np.round(sensitivity + specificity, 12)
         else:
             merit = np.where(sensitivity >= self.value - 1e-12, specificity, -1)
-        first = np.where(ranking.starts_group, merit, -1).argmax(axis=1)
-        positive, present = np.arange(cases.shape[1]) >= first[:, None], cases + controls > 0
+        first = np.where(ranking.starts_group, merit, -1).argmax(axis=1, keepdims=True)
+        positive, present = np.arange(cases.shape[1]) >= first, cases + controls > 0
         checkpoint()
         lower = ranking.logits.max(axis=1, where=present & ~positive, initial=-np.inf)
         upper = ranking.logits.min(axis=1, where=present & positive, initial=np.inf)

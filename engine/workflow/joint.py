@@ -143,7 +143,7 @@ class Joint:
         width = sum(margin.width for margin in self.margins)
         return (
             len(self.margins) == len(variables)
-            and all(map(is_sound, self.margins, variables))
+            and all(map(is_sound, self.margins, variables, strict=True))
             and (self.mean.shape, self.covariance.shape) == ((width,), (width, width))
             and bool(np.allclose(self.covariance, self.covariance.T) and np.linalg.eigvalsh(self.covariance)[0] > 0)
         )

@@ -64,7 +64,7 @@ class _Submodels:
         inside = self.allowed[:, :, None] & self.allowed[:, None, :]
         return newton_step(gradient * self.allowed, hessian * inside, (~self.allowed).astype(float))
 
-    def take(self, members: Flags) -> "_Submodels":
+    def take(self, members: Flags) -> _Submodels:
         return replace(self, allowed=self.allowed[members])
 
 

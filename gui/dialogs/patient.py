@@ -31,7 +31,7 @@ class PatientDialog(QDialog):
         session.opened.connect(self.close)
 
     @property
-    def form(self) -> "PatientForm | None":
+    def form(self) -> PatientForm | None:
         return self.desk.form
 
     def new_patient(self) -> None:

@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 EXAMPLE = "logit(P) = −4.2 + 0.05 × age + 0.17 × LDL (mmol/L) + 0.9 × (smoker = yes)"
 
 
-def enter_published(window: "MainWindow", session: Session, open_file: Callable[[Path], object]) -> None:
+def enter_published(window: MainWindow, session: Session, open_file: Callable[[Path], object]) -> None:
     """Once saved, the model goes on the form. An open project stays open."""
 
     def use(path: Path) -> None:

@@ -1,7 +1,6 @@
 """What the tabs about a trained model share: a page that stands only while there is one, and background work."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QStackedLayout, QWidget
@@ -14,8 +13,6 @@ from gui.session import Session
 from gui.tasks import Tasks
 from gui.widgets.basics import button, column, label, row
 from gui.widgets.notice import Notices
-
-Result = TypeVar("Result")
 
 
 class ModelTab(Panel):
@@ -68,7 +65,7 @@ class Status(QWidget):
         self.setVisible(bool(waiting or problem))
 
 
-class Worked(QObject, Generic[Result]):
+class Worked[Result](QObject):
     """One result from background work. It is only ever the result for the latest key."""
 
     changed = Signal()

@@ -87,7 +87,7 @@ def draw_sample_size(plot: Plot, patients: int, needed: int) -> None:
     plot.x_axis.name_ticks([(0.5, _("This cohort")), (1.5, _("Needed"))])
     plot.y_axis.name_ticks([])
     for centre, count, colour in ((0.5, patients, plot.theme.accent), (1.5, needed, plot.theme.disabled)):
-        _bars(plot, np.array([centre - 0.25, centre + 0.25]), np.array([count]), colour)
+        _bars(plot, np.array([centre - 0.25, centre + 0.25]), np.array([count], float), colour)
         plot.words([(centre, count, f"{count:,}")], anchor=(0.5, 1.1), pixels=13, bold=True)
 
 

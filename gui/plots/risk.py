@@ -41,7 +41,7 @@ class Fitted:
     model: Model | None = None
 
     @classmethod
-    def of(cls, model: Model) -> "Fitted":
+    def of(cls, model: Model) -> Fitted:
         return cls(
             model.variables, model.design, model.theta, model.cutoff, model if model.training.converged else None
         )

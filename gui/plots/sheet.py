@@ -92,7 +92,7 @@ class Sheet(InPageUnits):
     def draw(self, painter: QPainter, to_page: QTransform) -> None:
         self.compose(Pencil(painter, self._in_sight), self.page)
 
-    def compose(self, pencil: "Pencil", page: QRectF) -> None:
+    def compose(self, pencil: Pencil, page: QRectF) -> None:
         raise NotImplementedError
 
 

@@ -25,7 +25,7 @@ class Contents(QObject):
         session.opened.connect(self._forget)
 
     @classmethod
-    def of(cls, session: Session) -> "Contents":
+    def of(cls, session: Session) -> Contents:
         return session.findChild(cls) or cls(session)
 
     def subject(self) -> Subject:

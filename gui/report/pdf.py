@@ -53,7 +53,7 @@ class Strip:
     leads: bool  # stays on the same page as the next
     before: float = 0
     after: float = 0
-    header: "Strip | None" = None  # repeated if this strip starts a page
+    header: Strip | None = None  # repeated if this strip starts a page
     block: Block | None = None  # that it is a part of
 
 

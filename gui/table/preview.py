@@ -111,7 +111,7 @@ def with_choices_of(table: Table, original: Table | None, fresh: Table) -> Table
             changed["role"] = chosen.role
         return replace(new, **changed, aside=None if "role" in changed else new.aside) if changed else new
 
-    columns = tuple(map(carried, table.columns, original.columns, fresh.columns))
+    columns = tuple(map(carried, table.columns, original.columns, fresh.columns, strict=True))
     return replace(fresh, columns=columns, order=table.order, one_row=table.one_row, accepted=table.accepted)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from html import escape
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
@@ -31,8 +31,6 @@ from gui.theme import colours, icon
 
 LONGEST_WITH_UNIT = 26  # letters
 
-Box = TypeVar("Box", bound=QBoxLayout)
-Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is a stretch
 
 
@@ -88,7 +86,7 @@ def text_field(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
     return with_name(QLineEdit(text, placeholderText=placeholder), name)
 
 
-def with_name(widget: Widget, name: str) -> Widget:
+def with_name[Widget: QWidget](widget: Widget, name: str) -> Widget:
     """The name that a screen reader gives it."""
     widget.setAccessibleName(name)
     return widget
@@ -117,7 +115,7 @@ def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, spacing, margin)
 
 
-def _filled(box: Box, parts: Iterable[Part], spacing: int, margin: int) -> Box:
+def _filled[Box: QBoxLayout](box: Box, parts: Iterable[Part], spacing: int, margin: int) -> Box:
     box.setSpacing(spacing)
     box.setContentsMargins(margin, margin, margin, margin)
     for part in parts:

@@ -72,7 +72,7 @@ class _Text:
     narrow: int
 
     @classmethod
-    def of(cls, text: str, measure: Callable[[str], int]) -> "_Text":
+    def of(cls, text: str, measure: Callable[[str], int]) -> _Text:
         interval = re.search(r"(?<=[\d%]) (?=[(\[](?![^\W\d]))", text)  # a letter would start a unit
         gaps = [interval] if interval else re.finditer(r"(?<=[^\s<>≤≥]) |(?<=\S)(?=（)|(?<=，)", text)
 
@@ -120,7 +120,7 @@ class _Italics(QStyledItemDelegate):
 class _Header(QHeaderView):
     """With italics, and with headings that span several columns."""
 
-    def __init__(self, grid: "_Grid") -> None:
+    def __init__(self, grid: _Grid) -> None:
         super().__init__(Qt.Orientation.Horizontal, grid)
         self.spans: tuple[Span, ...] = ()
 

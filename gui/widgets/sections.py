@@ -36,7 +36,6 @@ class Lazy(QWidget):
 
     def _order_tab_stops(self) -> None:
         """Qt puts widgets that are made late at the very end of the Tab key's order."""
-        # Not by nextInFocusChain: PySide 6.9 makes each widget the owner of the next, and then loses them.
         inside = _in_reading_order(self)
         stops = [each for each in inside if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not each.focusProxy()]
         for first, second in pairwise([self._lead, *stops]):

@@ -131,7 +131,6 @@ def dialog(qtbot, kind):
 
 
 def menu_named(window, title):
-    """Not through QAction.menu(), after which PySide before 6.10 deletes the menu."""
     (menu,) = (menu for menu in window.menuBar().findChildren(QMenu) if menu.title() == f"&{title}")
     return menu
 

@@ -3,7 +3,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
@@ -43,12 +43,11 @@ def test_every_example_opens_and_trains(qtbot, window, session, example):
     assert window.windowTitle().startswith(example.path.name)
 
 
-@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent:DeprecationWarning")  # PySide 6.9 has no other form
 def test_drop_then_recent_files(qtbot, window, session):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(EXAMS)])
     details = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-    QApplication.sendEvent(window, QDragEnterEvent(QPoint(50, 200), *details))
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(50, 200), *details))
     QApplication.sendEvent(window, QDropEvent(QPointF(50, 200), *details))
     settle(qtbot, session)
     assert len(session.table) == 160

@@ -10,12 +10,12 @@ from tools import ROOT, environment
 
 
 @pytest.mark.parametrize("system", ["linux", "darwin", "win32"])
-@pytest.mark.parametrize("python", ["3.11.0", "3.13.0", "3.14.0"])
+@pytest.mark.parametrize("python", ["3.14.0", "3.15.0"])
 def test_every_requirement_has_one_pin_that_satisfies_it(system, python):
     machine = {"sys_platform": system, "python_full_version": python}
     lines = [line for line in environment.PINS.read_text().splitlines() if not line.startswith("#")]
     pins = [pin for pin in map(Requirement, lines) if not pin.marker or pin.marker.evaluate(machine)]
-    for wanted in map(Requirement, environment.requirements("test", "check", "bundle")):
+    for wanted in map(Requirement, environment.requirements("test", "bench", "check", "bundle")):
         versions = [
             spec.version for pin in pins if pin.name == canonicalize_name(wanted.name) for spec in pin.specifier
         ]

@@ -27,6 +27,7 @@ HIDDEN_IMPORTS = [
 
 EXCLUDED_MODULES = [
     *("_hashlib", "_ssl", "curses", "pydoc_data", "readline", "setuptools", "sqlite3", "ssl", "tkinter"),
+    *("_bz2", "_lzma", "_uuid", "_zstd"),
     *("lxml.html", "lxml.isoschematron", "lxml.objectify", "pandas.io.formats.style", "pydantic.v1"),
     *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools", "pyqtgraph.opengl"),
     *("PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets", "scipy.spatial"),  # see runtime_hook.py
@@ -71,6 +72,15 @@ def linked_names(library: str) -> list[str]:
     if sys.platform == "linux":  # where PyInstaller also lists what those libraries link against in turn
         return re.findall(r"NEEDED\s+(\S+)", subprocess.check_output(["objdump", "-p", library], text=True))
     return [PurePath(name).name for name, _path in get_imports(library)]
+
+
+def with_pythons_libraries(entries: list[Entry]) -> list[Entry]:
+    """Where Python brings a library that the system has too, PyInstaller may take the system's older one."""
+    folder = Path(sys.base_prefix, "lib")
+    return [
+        (name, str(folder / name) if kind == "BINARY" and (folder / name).is_file() else source, kind)
+        for name, source, kind in entries
+    ]
 
 
 def trimmed(entries: list[Entry]) -> list[Entry]:

@@ -48,7 +48,7 @@ analysis = Analysis(
     module_collection_mode={"docx.parts": "pyz+py"},
 )
 modules = PYZ(analysis.pure)
-files = contents.trimmed(analysis.binaries + analysis.datas)
+files = contents.trimmed(contents.with_pythons_libraries(analysis.binaries) + analysis.datas)
 files.append(notices.write(analysis.pure + files, Path(workpath)))
 programs = [executable("LogitDesk", console=False)]
 if sys.platform == "linux":

@@ -21,7 +21,9 @@ Notice = tuple[str, list[Path | str]]
 
 def python_itself() -> Notice:
     folders = (Path(sys.base_prefix), Path(sysconfig.get_path("stdlib")))
-    return f"Python {platform.python_version()}", [file for folder in folders for file in folder.glob("LICENSE*.txt")]
+    own = [file for folder in folders for file in folder.glob("LICENSE*.txt")]
+    libraries = [LICENCES / f"{name}.txt" for name in ("libexpat", "libffi", "libmpdec")]
+    return f"Python {platform.python_version()}, with Expat, libffi and mpdecimal", [*own, *libraries]
 
 
 def python_packages(sources: set[Path]) -> Iterator[Notice]:

@@ -5,14 +5,18 @@ program sees every other folder where the caller does.
 """
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
-from .. import debian, run
+from .. import ROOT, debian, run
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "logitdesk"
-SYSTEM, PREFIX, PYTHON = CACHE / "debian", CACHE / "prefix", CACHE / "python"
+SYSTEM, PREFIX, PYTHON, ICU = CACHE / "debian", CACHE / "prefix", CACHE / "python", CACHE / "icu"
+SYSTEM32 = PREFIX / "drive_c" / "windows" / "system32"
+PYTHON_VERSION = (ROOT / ".python-version").read_text(encoding="utf-8").strip()
+ICU_VERSION = 78
 ENTER = 'mount --bind "$0/usr" /usr && exec /usr/lib/wine/wine64 "$@"'
 SETTINGS = {
     "WINEPREFIX": str(PREFIX),
@@ -32,24 +36,40 @@ def prepare() -> None:
     """Fetch Wine, a Chinese font and a Windows Python, once."""
     if os.geteuid() != 0 or not shutil.which("micromamba"):
         sys.exit("Building under Wine needs root, and micromamba on the PATH.")
-    debian.install("debootstrap", "debian-archive-keyring", "nsis", *debian.SCREEN)
-    ready = CACHE / "ready"
+    debian.install("debootstrap", "debian-archive-keyring", "binutils-mingw-w64-x86-64", "nsis", *debian.SCREEN)
+    ready = CACHE / f"ready-{PYTHON_VERSION}"
     if ready.exists():
         return
-    for unfinished in (SYSTEM, PREFIX, PYTHON):
+    for unfinished in (SYSTEM, PREFIX, PYTHON, ICU):
         shutil.rmtree(unfinished, ignore_errors=True)
     SYSTEM.mkdir(parents=True)
     run("unshare", "--mount", "debootstrap", "--variant=minbase", "trixie", SYSTEM)
     run("chroot", SYSTEM, "apt-get", "install", "-y", "--no-install-recommends", "wine", "wine64", "fonts-wqy-microhei")
-    run("micromamba", "create", "-y", "-p", PYTHON, "-c", "conda-forge", "--platform", "win-64", "python=3.11.16")
-    # micromamba lays pip out the Unix way, and Windows cannot tell that lib/ from Python's own Lib/.
-    shutil.rmtree(PYTHON / "lib")
+    _fetch(f"python={PYTHON_VERSION}", PYTHON)
     run("xvfb-run", "--auto-servernum", *command("wineboot", "--init"))
     # Windows comes with Microsoft's C runtime; Wine's lacks functions that numpy calls.
-    runtime = PREFIX / "drive_c" / "windows" / "system32" / "ucrtbase.dll"
+    runtime = SYSTEM32 / "ucrtbase.dll"
     runtime.unlink()
     shutil.copy(PYTHON / runtime.name, runtime)
+    _add_icu()
     ready.touch()
+
+
+def _fetch(package: str, folder: Path) -> None:
+    run("micromamba", "create", "-y", "-p", folder, "-c", "conda-forge", "--platform", "win-64", package)
+
+
+def _add_icu() -> None:
+    """Qt links against the icuuc.dll of Windows, which Wine lacks: ICU's functions without a version in their names."""
+    _fetch(f"icu={ICU_VERSION}", ICU)
+    for name in ("icuuc", "icudt"):
+        shutil.copy(ICU / "Library" / "bin" / f"{name}{ICU_VERSION}.dll", SYSTEM32)
+    library = (SYSTEM32 / f"icuuc{ICU_VERSION}.dll").read_bytes().decode("latin-1")
+    converters = sorted(set(re.findall(rf"\0((?:ucnv|UCNV)_\w+)_{ICU_VERSION}(?=\0)", library)))
+    forwards = ICU / "icuuc.def"
+    lines = [f"{name} = icuuc{ICU_VERSION}.{name}_{ICU_VERSION}" for name in converters]
+    forwards.write_text("\n".join(["EXPORTS", *lines, ""]), encoding="ascii")
+    run("x86_64-w64-mingw32-ld", "--shared", "--entry=0", "-o", SYSTEM32 / "icuuc.dll", forwards)
 
 
 def run_python(*arguments: str | Path) -> None:

@@ -99,7 +99,7 @@ def _marked_counts(profile: Profile, marked: Indices) -> list[int]:
 
 
 class Histograms(QStyledItemDelegate):
-    def __init__(self, sheet: "VariableSheet") -> None:
+    def __init__(self, sheet: VariableSheet) -> None:
         super().__init__(sheet)
         self._sheet = sheet
 

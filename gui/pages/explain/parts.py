@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from weakref import ref
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidgetAction
@@ -20,16 +20,14 @@ from gui.session import Session
 from gui.widgets.basics import button, column, holding, row
 from gui.widgets.check_list import CheckList
 
-Result = TypeVar("Result")
 
-
-def wanted(worked: Worked[Result], session: Session, part: Part[Any]) -> Result | None:
+def wanted[Result](worked: Worked[Result], session: Session, part: Part[Any]) -> Result | None:
     """The part of the current analysis. Its slot changes exactly when one of its inputs does."""
     assert session.analysis
     return worked.want(ref(session.analysis.slots[part]), partial(_work_out, part, session.analysis))
 
 
-def _work_out(part: Part[Result], analysis: Analysis) -> Result:
+def _work_out[Result](part: Part[Result], analysis: Analysis) -> Result:
     try:
         return part.of(analysis)
     except Unanswered as doubt:

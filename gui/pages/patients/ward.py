@@ -23,7 +23,7 @@ class Ward(QObject):
         session.validation_changed.connect(self._pass_on_doubts)
 
     @classmethod
-    def of(cls, session: Session) -> "Ward":
+    def of(cls, session: Session) -> Ward:
         return session.findChild(cls) or cls(session)
 
     def record(self, case: Case, instead_of: Case | None = None) -> None:

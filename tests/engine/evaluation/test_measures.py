@@ -91,7 +91,7 @@ def test_wilson_matches_statsmodels(hits, misses):
 def test_confusion_figures_match_scikit_learn_and_statsmodels(whole):
     diseased, positive = whole.cohort.diseased, expit(whole.logits()) >= whole.model.cutoff
     table, found = metrics.confusion_matrix(diseased, positive)[::-1], assessed(whole).performance
-    precision, recall, _f, _support = metrics.precision_recall_fscore_support(diseased, positive)
+    precision, recall, _f, _support = metrics.precision_recall_fscore_support(diseased, positive, average=None)
     assert_allclose([found.npv, found.ppv, found.specificity, found.sensitivity], [*precision, *recall])
     assert found.accuracy == pytest.approx(metrics.accuracy_score(diseased, positive))
     for ratio, cells in ((found.confusion.positive_ratio, table[:, ::-1]), (found.confusion.negative_ratio, table)):

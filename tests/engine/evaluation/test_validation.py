@@ -50,7 +50,7 @@ def plain_figures(logits, y, cutoff):
 
 def plain_fit(rows, strength=0):
     """Every patient's logit from a fit to `rows`, and Youden's cut-off on those rows."""
-    regression = LogisticRegression(C=1 / strength if strength else np.inf, solver="newton-cholesky", tol=1e-12)
+    regression = LogisticRegression(alpha=strength, solver="newton-cholesky", tol=1e-12)
     logits = make_pipeline(StandardScaler(), regression).fit(X[rows], Y[rows]).decision_function(X)
     risks = expit(logits[rows])
     cutoffs = (np.unique(risks)[1:] + np.unique(risks)[:-1]) / 2

@@ -26,7 +26,7 @@ def test_cross_validated_loss_and_path_match_scikit_learn(penalty, rows, width):
     folds = stratified_folds(y == 1, 10, np.random.default_rng(DEFAULT_SEED))
     options = {"solver": "newton-cholesky"} if penalty == "ridge" else {"solver": "saga", "l1_ratio": 1}
     for candidate in (search.best, 12, 29):
-        peer = LogisticRegression(C=1 / search.strengths[candidate], tol=1e-9, max_iter=9999, random_state=0, **options)
+        peer = LogisticRegression(alpha=search.strengths[candidate], tol=1e-9, max_iter=9999, random_state=0, **options)
         risks = np.empty(rows)
         for held in folds == np.arange(10)[:, None]:
             risks[held] = peer.fit(x[~held], y[~held]).predict_proba(x[held])[:, 1]
@@ -79,7 +79,7 @@ def test_a_wide_search_matches_scikit_learn(penalty, rows, width):
     x, y = ten_effects(rows, width)
     search, x, folds = searched(x, y, penalty)
     options = {"solver": "newton-cholesky"} if penalty == "ridge" else {"solver": "saga", "l1_ratio": 1}
-    peer = LogisticRegression(C=1 / search.strengths[-1], tol=1e-8, max_iter=99999, random_state=0, **options)
+    peer = LogisticRegression(alpha=search.strengths[-1], tol=1e-8, max_iter=99999, random_state=0, **options)
     risks = np.empty(rows)
     for held in folds == np.arange(10)[:, None]:
         risks[held] = peer.fit(x[~held], y[~held]).predict_proba(x[held])[:, 1]

@@ -106,7 +106,7 @@ def test_ridge_on_raw_polynomial_terms_matches_scikit_learn(solver):
     x = np.random.default_rng(0).uniform(-1, 1, (118, 2))
     y = np.hypot(*x.T) < np.random.default_rng(1).normal(0.75, 0.15, 118)
     terms = PolynomialFeatures(6, include_bias=False).fit_transform(x)
-    expected = LogisticRegression(C=1, solver="newton-cholesky", tol=1e-12).fit(terms, y)
+    expected = LogisticRegression(alpha=1, solver="newton-cholesky", tol=1e-12).fit(terms, y)
     model = fit(cohort_of(x, y), Workflow(Recipe(degree=6, strength=1, standardize=False, solver=solver))).model
     assert_allclose(column(model), [*expected.intercept_, *expected.coef_[0]], atol=1e-6)
 

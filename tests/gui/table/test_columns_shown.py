@@ -128,7 +128,7 @@ def test_a_test_set_is_marked_with_predicted_beside_true(panel, show):
     held = values[:, 0] > np.quantile(values[:, 0], 0.7)
     table = with_condition_set(table, f"[Exam 1] > {np.quantile(values[:, 0], 0.7)}")
     show(table, spec=Spec(holdout="Set"), trained=True)
-    peer = LogisticRegression(C=np.inf, tol=1e-10).fit(values[~held, :2], values[~held, 2])
+    peer = LogisticRegression(alpha=0, tol=1e-10).fit(values[~held, :2], values[~held, 2])
     model, cutoff = panel.view.model(), panel.session.model.cutoff
     assert headings(panel)[:2] == ["Predicted", "Disease"]
     for row, risk in enumerate(peer.predict_proba(values[:, :2])[:, 1]):

@@ -67,7 +67,7 @@ def press(qtbot, session, key, modifier=Modifier.NoModifier):
 def test_risks_and_misclassified_rows_agree_with_scikit_learn(qtbot, session, panel):
     open_trained(qtbot, session, DATA / "two-exams.txt")
     data = np.loadtxt(DATA / "two-exams.txt", delimiter=",")
-    risks = LogisticRegression(C=1e12, tol=1e-10).fit(data[:, :2], data[:, 2]).predict_proba(data[:, :2])[:, 1]
+    risks = LogisticRegression(alpha=1e-12, tol=1e-10).fit(data[:, :2], data[:, 2]).predict_proba(data[:, :2])[:, 1]
     texts = shown(panel, 0)
     assert [float(text.strip("× <>%")) for text in texts] == pytest.approx(100 * risks, abs=0.11)
     assert [text.startswith("×") for text in texts] == list((risks >= 0.5) != data[:, 2])
