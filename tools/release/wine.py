@@ -52,6 +52,8 @@ def prepare() -> None:
     runtime.unlink()
     shutil.copy(PYTHON / runtime.name, runtime)
     _add_icu()
+    # Given a colour profile for the screen, Qt calls a function that Wine lacks.
+    (SYSTEM32 / "spool" / "drivers" / "color" / "srgb color space profile.icm").unlink()
     ready.touch()
 
 
