@@ -1,5 +1,6 @@
-"""Array types that the engine's signatures share."""
+"""Arrays as the whole engine uses them."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,6 +11,14 @@ Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 # One predictor's values: floats for a number, integer positions in `levels` for a category.
 Values = NDArray[Any]
+
+
+def any_of(flags: Iterable[Flags], rows: int) -> Flags:
+    """The rows that any of them marks. `np.logical_or.reduce` would first copy them all into one array."""
+    marked = np.zeros(rows, bool)
+    for each in flags:
+        marked |= each
+    return marked
 
 
 class _AsLists:

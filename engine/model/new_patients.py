@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, any_of
 from ..cohort.building import at_rows, outcome_in, with_patients
 from ..cohort.cohort import Cohort
 from ..cohort.inputs import FEWEST_TO_JUDGE, Input, Span
@@ -75,7 +75,7 @@ def external_cohort(
     rows, exclusions = flow.finish()
     outcome, diseased = outcome_in(target, rows)
     columns = tuple(at_rows(values, rows) for values in scores.columns)
-    incomplete = np.logical_or.reduce(list(map(gaps_in, model.variables, columns, strict=True)))
+    incomplete = any_of(map(gaps_in, model.variables, columns, strict=True), len(diseased))
     outcome = replace(outcome, event_name=model.outcome.event_name)
     cohort = Cohort(model.variables, columns, outcome, diseased, rows, exclusions)
     cohort = with_patients(replace(cohort, incomplete=incomplete if incomplete.any() else None), table)

@@ -7,7 +7,7 @@ from math import isnan
 import numpy as np
 
 from .. import formatting
-from ..arrays import Flags, Floats, Values
+from ..arrays import Flags, Floats, Values, any_of
 from ..cohort.cohort import Variable
 from ..cohort.gaps import with_nan
 from ..cohort.inputs import Span
@@ -74,7 +74,7 @@ def logit_limits(model: Model, columns: Sequence[Values]) -> Floats:
     model.require_converged()
     logits, errors = logits_with_errors(model, columns)
     limits = np.array([logits, logits - Z * errors, logits + Z * errors])
-    if (lacking := np.logical_or.reduce(list(map(gaps_in, model.variables, columns, strict=True)))).any():
+    if (lacking := any_of(map(gaps_in, model.variables, columns, strict=True), len(logits))).any():
         limits[:, lacking] = risks_with_gaps(model, [each[lacking] for each in columns])
     limits[:, ~np.isfinite(limits[0])] = np.nan
     return limits

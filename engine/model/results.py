@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Values
+from ..arrays import Flags, Floats, Values, any_of
 from ..cohort.cohort import Variable
 from ..cohort.inputs import Input, Span
 from ..cohort.typed import parse_entry
@@ -152,14 +152,7 @@ def derived_spans(model: Model) -> Iterator[tuple[int, Variable, Span]]:
 
 
 def _any_of(obstacles: Sequence[Obstacle], rows: int) -> Flags:
-    return _either([obstacle.rows for obstacle in obstacles], rows)
-
-
-def _either(flags: Sequence[Flags], rows: int) -> Flags:
-    either = np.zeros(rows, bool)
-    for each in flags:
-        either |= each
-    return either
+    return any_of([obstacle.rows for obstacle in obstacles], rows)
 
 
 def _underivable(model: Model, columns: list[Values], lacking: list[Flags]) -> tuple[list[Obstacle], list[Flags]]:
@@ -171,7 +164,7 @@ def _underivable(model: Model, columns: list[Values], lacking: list[Flags]) -> t
             continue
         inputs = positions_of_inputs(model, variable)
         unknown = values == UNKNOWN_LEVEL if variable.levels else np.zeros(rows, bool)
-        undefined = gaps & ~unknown & ~_either([lacking[at] for at in inputs], rows)
+        undefined = gaps & ~unknown & ~any_of([lacking[at] for at in inputs], rows)
         obstacles.append(Obstacle(Finding("undefined", undefined_text(model, variable)), undefined, inputs))
         obstacles.append(Obstacle(Finding("undefined", unseen_text(model, variable)), unknown, inputs))
         for at in inputs:
@@ -199,7 +192,7 @@ def _slips(
             moved = [values[far] for values in (entries if is_input else columns)]
             moved[position] = np.full(len(moved[position]), edge)
             moved = variable_columns(model, moved) if is_input else moved
-            gaps = _either(list(map(gaps_in, model.variables, moved, strict=True)), len(moved[0]))
+            gaps = any_of(map(gaps_in, model.variables, moved, strict=True), len(moved[0]))
             other = _limits(model, moved, ~gaps | can_impute(model))[0]
             changes[far] |= ~(np.abs(other - logits[far]) <= MATTERS)
         return changes
@@ -228,7 +221,7 @@ def _outside(model: Model, entries: Sequence[Values], columns: Sequence[Values])
             yield out_of_range(field, field.span), outside[position]
     for position, variable, span in derived_spans(model):
         explained = [outside[at] for at in positions_of_inputs(model, variable) if at in outside]
-        yield out_of_range(variable, span), span.outside(columns[position]) & ~_either(explained, len(entries[0]))
+        yield out_of_range(variable, span), span.outside(columns[position]) & ~any_of(explained, len(entries[0]))
 
 
 def _other_texts(model: Model, entries: Sequence[Values]) -> Iterator[Caution]:

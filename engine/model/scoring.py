@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Flags, Values
+from ..arrays import Flags, Values, any_of
 from ..cohort.inputs import FEWEST_TO_JUDGE
 from ..cohort.matching import ColumnMap, Patients, patients_in
 from ..errors import Refusal
@@ -89,7 +89,7 @@ class ScoredRows:
     @cached_property
     def counts(self) -> Scored:
         scored = int(self.scored.sum())
-        flagged = np.logical_or.reduce([flags for _finding, flags in self.results.cautions]) & self.scored
+        flagged = any_of((flags for _finding, flags in self.results.cautions), len(self.scored)) & self.scored
         return Scored(scored, len(self.scored) - scored, int(flagged.sum()))
 
     def columns(self) -> dict[str, Values]:
