@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Flags, Values
+from ..arrays import Flags, Values, any_of
 from ..errors import Refusal
 from ..formulas.inputs import column_values
 from ..i18n import _
@@ -41,7 +41,7 @@ class Patients:
 
     @property
     def faulty(self) -> Flags:
-        return np.asarray(np.logical_or.reduce(self.faults))
+        return any_of(self.faults, len(self.columns[0]))
 
     def reason(self, row: int) -> str:
         """What is wrong with a row's cells, or "" if nothing is."""

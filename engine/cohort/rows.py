@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Flags, Indices
+from ..arrays import Flags, Indices, any_of
 from ..errors import Refusal
 from ..formulas.rules import passing, rule_title
 from ..i18n import _
@@ -77,7 +77,7 @@ class Flow:
 
 def any_gap(gaps: Gaps) -> Flags | None:
     flagged = [flags for _title, flags in gaps if flags is not None]
-    return np.logical_or.reduce(flagged) if flagged else None
+    return any_of(flagged, len(flagged[0])) if flagged else None
 
 
 def patient_numbers(table: Table) -> Indices:
@@ -96,8 +96,8 @@ def _counts(table: Table) -> Indices | None:
     column = table.columns[position]
     counts = column.measurements.values.copy()
     counts[table.excluded] = 0
-    if faulty := np.flatnonzero(~(counts >= 0) | (counts % 1 > 0))[:1].tolist():
+    if len(faulty := np.flatnonzero(~(counts >= 0) | (counts % 1 > 0))):
         message = _("Row {row} of “{column}” holds “{text}”, which is not a number of patients.")
-        raise Refusal(message.format(row=faulty[0] + 1, column=column.title, text=column.text(faulty[0])))
+        raise Refusal(message.format(row=faulty[0] + 1, column=column.title, text=column.text(int(faulty[0]))))
     check_size(rows=int(counts.sum()))
     return counts.astype(np.intp)

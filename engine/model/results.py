@@ -101,14 +101,14 @@ def results(model: Model, entries: Sequence[Values], extrapolate: bool = False, 
             Obstacle(Finding("missing_value", missing_text(model, field)), flags, (position,))
             for position, (field, flags) in enumerate(zip(model.inputs, needed, strict=True))
         ]
-    blocked = _any_of(obstacles, len(entries[0]))
+    blocked = _obstructed(obstacles, len(entries[0]))
     limits = _limits(model, columns, ~blocked)
     absurd = absurd_rows(model, columns, limits[0])
     if not extrapolate:
         obstacles += _slips(model, entries, columns, limits[0], ~blocked)
-        blocked = _any_of(obstacles, len(blocked))
+        blocked = _obstructed(obstacles, len(blocked))
         obstacles += [Obstacle(suspect.finding, rows & ~blocked, suspect.inputs) for suspect, rows in absurd]
-        blocked = _any_of(obstacles, len(blocked))
+        blocked = _obstructed(obstacles, len(blocked))
     obstacles.append(Obstacle(Finding("too_large", too_large()), np.isnan(limits[0]) & ~blocked, ()))
     limits[:, blocked] = np.nan
     risks = Risks(*map(sigmoid, limits))
@@ -151,7 +151,7 @@ def derived_spans(model: Model) -> Iterator[tuple[int, Variable, Span]]:
             yield position, variable, span
 
 
-def _any_of(obstacles: Sequence[Obstacle], rows: int) -> Flags:
+def _obstructed(obstacles: Sequence[Obstacle], rows: int) -> Flags:
     return any_of([obstacle.rows for obstacle in obstacles], rows)
 
 
@@ -207,7 +207,7 @@ def _slips(
     obstacles = list(slips.values())
     for position, variable, span in derived_spans(model):
         inputs = positions_of_inputs(model, variable)
-        explained = _any_of([slips[at] for at in inputs if at in slips], len(logits))
+        explained = _obstructed([slips[at] for at in inputs if at in slips], len(logits))
         far = span.far_outside(columns[position]) & open_rows & ~explained
         obstacles.append(Obstacle(far_out(variable, span), matters(far, span, position, False), inputs))
     return obstacles
